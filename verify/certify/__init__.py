@@ -1,0 +1,1 @@
+"""Rigorous enclosures, the counterexample search, the prover and its checker."""

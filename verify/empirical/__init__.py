@@ -1,0 +1,1 @@
+"""Confidence bounds, sequential simulation and the privacy auditor."""

@@ -1,0 +1,1 @@
+"""What is simulated: mechanisms, oracles, protocols and adversaries."""

@@ -1,0 +1,1 @@
+"""Results for people and programs: terminal, HTML, JSON and JUnit."""

@@ -1,0 +1,1 @@
+"""Finding claims and running them on workers."""

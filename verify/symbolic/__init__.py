@@ -1,0 +1,1 @@
+"""Derivations: densities, tails, moments, divergences and calculus."""

@@ -1,0 +1,132 @@
+"""The results of a run: the content of `results.json`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal, TypeAlias
+
+from verify.claims.evidence import Evidence, Figure
+
+FORMAT = 1
+
+Consequence: TypeAlias = Literal["false statement", "false step", "misprint", "misreading"]
+Caveat: TypeAlias = Literal["transcription", "reconstruction"]
+Flag: TypeAlias = Literal["vacuous", "unfalsifiable"]
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    SUPPORTED = "supported"
+    REFUTED = "refuted"
+    UNDECIDED = "undecided"
+    ERROR = "error"
+
+
+class Effort(StrEnum):
+    QUICK = "quick"
+    STANDARD = "standard"
+    DEEP = "deep"
+
+
+@dataclass(frozen=True)
+class Notes:
+    """What the author says about a claim. None of it has a say in the verdict."""
+
+    title: str = ""
+    where: str = ""
+    note: str = ""
+    finding: str = ""
+    unchecked: str = ""
+    consequence: Consequence | None = None
+    caveat: Caveat | None = None
+    uses: tuple[str, ...] = ()
+    expect: Verdict | None = None
+    mended_by: str | None = None
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A statement as written, with all that is needed to parse it again without running code.
+
+    `definitions` holds the functions that it uses, as `h(u) = ...`. `quantities` maps the
+    signature of each Python quantity that it uses to that quantity's description.
+    """
+
+    statement: str
+    given: str = ""
+    definitions: tuple[str, ...] = ()
+    quantities: dict[str, str] = field(default_factory=dict)
+    measured_by: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Tightening:
+    """The smallest change of the bound, among those tried, that the same checks refute."""
+
+    amount: str
+    relative: bool
+    statement: str
+    point: dict[str, str]
+
+
+@dataclass(frozen=True)
+class ClaimResult:
+    """One claim's verdict, and everything that it rests on.
+
+    `scope` says in a few words where the verdict applies, and `reason` why it was given.
+    `variables` maps each variable to its range. `pinned` holds the values from `--set`.
+    `slack` is the least gap between the two sides over the instances. `rests_on_refuted` lists the
+    refuted claims that this one uses, directly or not. `source` is the claim's file and line,
+    relative to what was run, and `replay` the command that runs this claim alone.
+    """
+
+    id: str
+    verdict: Verdict
+    witness: dict[str, str] | None
+    evidence: list[Evidence]
+    scope: str
+    reason: str
+    wording: Wording
+    notes: Notes = field(default_factory=Notes)
+    paper: str = ""
+    variables: dict[str, str] = field(default_factory=dict)
+    pinned: dict[str, str] = field(default_factory=dict)
+    slack: str | None = None
+    tightening: Tightening | None = None
+    flags: list[Flag] = field(default_factory=list)
+    not_checked: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    rests_on_refuted: list[str] = field(default_factory=list)
+    figures: list[Figure] = field(default_factory=list)
+    error_budget: float = 0.0
+    hash: str = ""
+    source: str = ""
+    replay: str = ""
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class PaperSummary:
+    """`unclaimed` lists the results in the paper's LaTeX source that have no claim."""
+
+    title: str
+    citation: str = ""
+    note: str = ""
+    unclaimed: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results:
+    """A whole run. `unfinished` names the claims that an interruption left unchecked."""
+
+    format: int = FORMAT
+    seed: int
+    effort: Effort
+    error_budget: float
+    versions: dict[str, str]
+    papers: list[PaperSummary]
+    claims: list[ClaimResult]
+    unfinished: list[str] = field(default_factory=list)
+    seconds: float = 0.0

@@ -1,0 +1,31 @@
+"""Draws come in numbered chunks, each with its own random stream, so any worker can make any."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+if TYPE_CHECKING:
+    import numpy as np
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class ChunkMap(Protocol):
+    """Like `map`, and in the same order, but free to run the calls on other processes."""
+
+    def __call__(self, work: Callable[[T], R], chunks: Sequence[T], /) -> Iterable[R]: ...
+
+
+def in_process(work: Callable[[T], R], chunks: Sequence[T], /) -> Iterable[R]:
+    return map(work, chunks)
+
+
+def stream(seed: int, *key: object) -> np.random.Generator:
+    """The generator that belongs to `seed` and `key`, whose parts must have a stable `repr`."""
+    import numpy as np
+
+    digest = hashlib.sha256(repr((seed, *key)).encode()).digest()
+    return np.random.default_rng(int.from_bytes(digest, "big"))

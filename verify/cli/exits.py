@@ -1,0 +1,27 @@
+"""Exit codes, which every command shares."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import IntEnum
+
+from verify.claims.result import ClaimResult
+from verify.report.standing import Standing, standing
+
+
+class ExitCode(IntEnum):
+    OK = 0
+    UNEXPECTED = 1
+    ERROR = 2
+    UNDECIDED = 3
+    INTERRUPTED = 130
+
+
+def exit_code(claims: Iterable[ClaimResult]) -> int:
+    """The code of the worst outcome: an error, then a surprise, then an open question."""
+    standings = {standing(claim) for claim in claims}
+    if not standings or Standing.ERROR in standings:
+        return ExitCode.ERROR
+    if Standing.UNEXPECTED in standings:
+        return ExitCode.UNEXPECTED
+    return ExitCode.UNDECIDED if Standing.UNDECIDED in standings else ExitCode.OK

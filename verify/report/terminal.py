@@ -1,0 +1,218 @@
+"""Results as lines of text: one line for a claim, a run's summary, and a claim in full."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+import textwrap
+from collections import Counter
+from collections.abc import Mapping
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from fractions import Fraction
+from typing import TypeAlias
+
+from verify.claims.evidence import Bounds, Evidence, Measurement, Step
+from verify.claims.result import ClaimResult, Results, Verdict
+from verify.report.console import Part, one_line, printable, say
+from verify.report.standing import Standing, remark, standing
+
+Line: TypeAlias = list[Part]
+
+STYLES = {
+    Verdict.PROVED: "bold green",
+    Verdict.SUPPORTED: "green",
+    Verdict.REFUTED: "bold red",
+    Verdict.UNDECIDED: "yellow",
+    Verdict.ERROR: "bold magenta",
+}
+_LABEL_WIDTH = 13
+_SHOWN_DIGITS = 6
+
+
+def print_lines(lines: list[Line]) -> None:
+    for line in lines:
+        say(*line)
+
+
+def as_text(lines: list[Line]) -> str:
+    return "\n".join(
+        printable("".join(part if isinstance(part, str) else part[0] for part in line))
+        for line in lines
+    )
+
+
+def print_claim(claim: ClaimResult, *, steps: bool = True) -> None:
+    """One claim in full. `steps` includes each method's derivation."""
+    print_lines(claim_in_full(claim, steps=steps))
+
+
+def claim_in_brief(claim: ClaimResult, id_width: int = 0, scope_width: int = 0) -> list[Line]:
+    """The id, verdict, scope and time, with more below only if the claim needs attention."""
+    notes = [note for note in (remark(claim), *claim.flags) if note]
+    scope = one_line(claim.scope) + (f" ({', '.join(notes)})" if notes else "")
+    lines: list[Line] = [
+        [
+            one_line(claim.id).ljust(id_width) + "  ",
+            (f"{claim.verdict:<9}", STYLES[claim.verdict]),
+            f"  {scope.ljust(scope_width)}  ",
+            (f"{claim.seconds:5.1f} s", "dim"),
+        ]
+    ]
+    details = [f"warning: {warning}" for warning in claim.warnings]
+    if standing(claim) != Standing.AS_EXPECTED:
+        details.insert(0, claim.reason)
+        if claim.witness:
+            details.insert(1, f"witness: {_point(claim.witness)}")
+    return lines + [[line] for detail in details for line in _wrapped(detail, "    ", "    ")]
+
+
+def summary(results: Results) -> list[Line]:
+    lines: list[Line] = []
+    for claim in results.claims:
+        if claim.rests_on_refuted:
+            steps = ", ".join(claim.rests_on_refuted)
+            lines += _field("", f"{claim.id} rests on a refuted step: {steps}")
+    for paper in results.papers:
+        for warning in paper.warnings:
+            lines += _field("", f"warning: {warning}")
+        if paper.unclaimed:
+            lines += _field("", f"No claim yet in {paper.title}: {', '.join(paper.unclaimed)}")
+
+    counts = Counter(claim.verdict for claim in results.claims)
+    expected = Counter(c.verdict for c in results.claims if c.verdict == c.notes.expect)
+    total = len(results.claims)
+    tally: Line = [(f"{total} claim{'' if total == 1 else 's'} in {results.seconds:.1f} s", "bold")]
+    for place, verdict in enumerate(verdict for verdict in Verdict if counts[verdict]):
+        tally += [", " if place else ": ", (f"{counts[verdict]} {verdict}", STYLES[verdict])]
+        if expected[verdict]:
+            some = "" if expected[verdict] == counts[verdict] else f"{expected[verdict]} "
+            tally.append(f" ({some}as expected)")
+    lines = [*([[], *lines] if lines else []), [], tally]
+    if surprises := [c.id for c in results.claims if standing(c) != Standing.AS_EXPECTED]:
+        lines += _field("", f"To look at: {', '.join(surprises)}")
+    return lines
+
+
+def claim_in_full(claim: ClaimResult, *, steps: bool = True) -> list[Line]:
+    notes, wording = claim.notes, claim.wording
+    tightened = claim.tightening
+    fields: list[tuple[str, str | None]] = [
+        ("Paper", ", ".join(part for part in (claim.paper, notes.where) if part)),
+        ("Statement", wording.statement),
+        ("Given", wording.given),
+        ("Where", "\n".join(wording.definitions)),
+        ("Quantities", "\n".join(f"{k}: {v}" if v else k for k, v in wording.quantities.items())),
+        ("Variables", "\n".join(f"{name}: {span}" for name, span in claim.variables.items())),
+        ("Set", _point(claim.pinned)),
+        ("Uses", ", ".join(notes.uses)),
+        ("Note", notes.note),
+    ]
+    findings: list[tuple[str, str | None]] = [
+        ("Reason", claim.reason),
+        ("Witness", _point(claim.witness or {})),
+        ("Finding", notes.finding if claim.verdict == notes.expect else ""),
+        ("Mended by", notes.mended_by),
+        ("Caveat", notes.caveat),
+        ("Rests on", ", ".join(f"{step} (refuted)" for step in claim.rests_on_refuted)),
+        ("Flags", ", ".join(claim.flags)),
+        ("Slack", claim.slack and _rounded(claim.slack, ROUND_FLOOR)),
+        ("Too tight", tightened and f"{tightened.statement}, at {_point(tightened.point)}"),
+        ("Not checked", "\n".join(claim.not_checked)),
+        ("Warning", "\n".join(claim.warnings)),
+        ("Source", claim.source),
+    ]
+    title = f"  {one_line(notes.title)}" if notes.title else ""
+    lines: list[Line] = [[(one_line(claim.id), "bold"), title]]
+    lines += [line for label, text in fields if text for line in _field(label, text)]
+    for evidence in claim.evidence:
+        lines += [[], *_evidence(evidence, steps=steps)]
+    scope = ", ".join(part for part in (one_line(claim.scope), remark(claim)) if part)
+    verdict = (str(claim.verdict), STYLES[claim.verdict])
+    lines += [[], [("Verdict".ljust(_LABEL_WIDTH), "dim"), verdict, f"  {scope}"]]
+    lines += [line for label, text in findings if text for line in _field(label, text)]
+    if claim.replay:  # Not wrapped, so that it can be copied.
+        lines.append([("Replay".ljust(_LABEL_WIDTH), "dim"), claim.replay])
+    return lines
+
+
+def interval(bounds: Bounds) -> str:
+    """A short exact value as it stands, and anything else rounded outwards."""
+    if bounds.lo == bounds.hi and len(bounds.lo) <= 2 * _SHOWN_DIGITS:
+        return bounds.lo
+    lo, hi = _rounded(bounds.lo, ROUND_FLOOR), _rounded(bounds.hi, ROUND_CEILING)
+    return lo if lo == hi else f"[{lo}, {hi}]"
+
+
+def _evidence(evidence: Evidence, *, steps: bool) -> list[Line]:
+    route = f" (by {evidence.route})" if evidence.route else ""
+    lines = _field(evidence.method, f"{evidence.outcome}{route}: {evidence.summary}")
+    margin = " " * _LABEL_WIDTH
+    details = [_step(step) for step in evidence.steps] if steps else []
+    details += [(0, _measurement(measurement)) for measurement in evidence.measurements]
+    if (witness := evidence.witness) and witness.left and witness.right:
+        sides = f"left {interval(witness.left)}, right {interval(witness.right)}"
+        if not evidence.measurements:
+            details.append((0, f"{_point(witness.point) or 'values'}: {sides}"))
+    for depth, text in details:
+        indent = margin + "  " * depth
+        lines += [[line] for line in _wrapped(text, f"{indent}- ", f"{indent}  ")]
+    return lines
+
+
+def _step(step: Step) -> tuple[int, str]:
+    return step.depth, "\n".join(part for part in (step.text, step.formula) if part)
+
+
+def _measurement(measured: Measurement) -> str:
+    parts = [f"left {interval(measured.left)}", f"right {interval(measured.right)}"]
+    if draws := sum(estimate.draws for estimate in measured.estimates):
+        parts.append(f"{draws:,} draws")
+    if any(estimate.kind == "asymptotic-mean" for estimate in measured.estimates):
+        parts.append("asymptotic")
+    if measured.resolution:
+        parts.append(f"would see a violation of {_rounded(measured.resolution, ROUND_CEILING)}")
+    parts += ["tight"] * measured.tight + ["vacuous"] * measured.vacuous
+    place = f" at {_point(measured.at)}" if measured.at else ""
+    return f"{measured.outcome}{place}: {', '.join(parts)}"
+
+
+def _rounded(number: str, rounding: str) -> str:
+    context = Context(prec=_SHOWN_DIGITS, rounding=rounding, Emin=-(10**17), Emax=10**17)
+    try:
+        if "/" in number:
+            ratio = Fraction(number)
+            value = context.divide(Decimal(ratio.numerator), Decimal(ratio.denominator))
+        else:
+            value = context.create_decimal(number)
+    except (ValueError, ArithmeticError):
+        return number
+    return f"{value:g}" if value.is_finite() else number
+
+
+def _point(values: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in values.items())
+
+
+def _field(label: str, text: str) -> list[Line]:
+    width = _LABEL_WIDTH if label else 0
+    first, *rest = _wrapped(text, " " * width, " " * (width or 2))
+    return [[(label.ljust(width), "dim"), first[width:]], *([line] for line in rest)]
+
+
+def _wrapped(text: str, first: str, later: str) -> list[str]:
+    """Indent every line, so that none can pass for a verdict. Only a terminal gets wrapping."""
+    lines: list[str] = []
+    for paragraph in printable(text).split("\n"):
+        indent = later if lines else first
+        if sys.stdout.isatty() and paragraph.strip():
+            lines += textwrap.wrap(
+                paragraph,
+                max(shutil.get_terminal_size().columns, len(later) + 20),
+                initial_indent=indent,
+                subsequent_indent=later,
+                break_long_words=False,
+                break_on_hyphens=False,
+            )
+        else:
+            lines.append(indent + paragraph)
+    return lines

@@ -1,0 +1,120 @@
+"""Between the tree and SymPy, for elementary expressions.
+
+SymPy simplifies as it builds (`x/x` becomes 1), so judge definedness on the tree.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import sympy
+
+from verify.errors import StatementError
+from verify.language import tree
+from verify.language.printing import to_text
+
+_CONSTANTS = {"pi": sympy.pi, "e": sympy.E, "inf": sympy.oo}
+_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "^": operator.pow,
+}  # fmt: skip
+_FUNCTIONS = {
+    "exp": sympy.exp, "log": sympy.log, "abs": sympy.Abs, "min": sympy.Min, "max": sympy.Max,
+    "floor": sympy.floor, "ceil": sympy.ceiling, "sinh": sympy.sinh, "cosh": sympy.cosh,
+    "tanh": sympy.tanh, "erf": sympy.erf, "erfc": sympy.erfc,
+}  # fmt: skip
+_REWRITTEN: dict[str, Callable[[Any], Any]] = {
+    "sqrt": sympy.sqrt,
+    "log2": lambda x: sympy.log(x) / sympy.log(2),
+    "Phi": lambda x: sympy.erfc(-x / sympy.sqrt(2)) / 2,
+}
+_NAMES = {function: name for name, function in _FUNCTIONS.items()}
+
+
+def to_sympy(expr: tree.Expr, symbols: Mapping[str, Any] | None = None) -> Any:
+    """A name that `symbols` lacks becomes a real symbol."""
+    match expr:
+        case tree.Number(value):
+            return sympy.Rational(value.numerator, value.denominator)
+        case tree.Name(name):
+            return symbols[name] if symbols and name in symbols else sympy.Symbol(name, real=True)
+        case tree.Constant(name):
+            return _CONSTANTS[name]
+        case tree.Negative(operand):
+            return -to_sympy(operand, symbols)
+        case tree.Binary(sign, left, right):
+            return _OPERATORS[sign](to_sympy(left, symbols), to_sympy(right, symbols))
+        case tree.Call(name, arguments):
+            function = _REWRITTEN.get(name) or _FUNCTIONS[name]
+            return function(*(to_sympy(argument, symbols) for argument in arguments))
+    raise StatementError(f"{to_text(expr)} is not an elementary expression.")
+
+
+def from_sympy(expr: Any) -> tree.Expr:
+    """Raises `StatementError` for what the language cannot say, floats included."""
+    if expr.is_Rational:
+        size = tree.Number(Fraction(abs(int(expr.p)), int(expr.q)))
+        return tree.Negative(size) if expr.p < 0 else size
+    if expr.is_Symbol:
+        return tree.Name(expr.name)
+    for name in ("pi", "e", "inf"):
+        if expr is _CONSTANTS[name]:
+            return tree.Constant(name)
+    if expr is -sympy.oo:
+        return tree.Negative(tree.Constant("inf"))
+    if expr.is_Add:
+        return _sum(expr)
+    if expr.is_Mul or expr.is_Pow:
+        return _product(expr)
+    if expr.func in _NAMES:
+        return tree.Call(_NAMES[expr.func], tuple(map(from_sympy, expr.args)))
+    advice = "Use sympy.Rational." if expr.is_Float else "Rewrite it with the built-in functions."
+    raise StatementError(f"The statement language cannot express {expr}. {advice}")
+
+
+def _is_negated(expr: Any) -> bool:
+    return bool(expr.as_coeff_Mul()[0].is_negative)
+
+
+def _sum(expr: Any) -> tree.Expr:
+    first, *rest = sorted(expr.as_ordered_terms(), key=_is_negated)
+    total = from_sympy(first)
+    for term in rest:
+        if _is_negated(term):
+            total = tree.Binary("-", total, from_sympy(-term))
+        else:
+            total = tree.Binary("+", total, from_sympy(term))
+    return total
+
+
+def _product(expr: Any) -> tree.Expr:
+    coefficient, rest = expr.as_coeff_Mul(rational=True)
+    above: list[tree.Expr] = [tree.number(abs(coefficient.p))] * (abs(coefficient.p) != 1)
+    below: list[tree.Expr] = [tree.number(coefficient.q)] * (coefficient.q != 1)
+    for factor in rest.as_ordered_factors():
+        if not factor.is_Pow:
+            above.append(from_sympy(factor))
+        elif factor.exp.is_Rational and factor.exp < 0:
+            below.append(_power(factor.base, -factor.exp))
+        else:
+            above.append(_power(factor.base, factor.exp))
+    above = above or [tree.number(1)]
+    if coefficient < 0:
+        above[0] = tree.Negative(above[0])
+    top = reduce(_times, above)
+    return tree.Binary("/", top, reduce(_times, below)) if below else top
+
+
+def _times(left: tree.Expr, right: tree.Expr) -> tree.Expr:
+    return tree.Binary("*", left, right)
+
+
+def _power(base: Any, exponent: Any) -> tree.Expr:
+    if exponent == 1:
+        return from_sympy(base)
+    if exponent == sympy.S.Half:
+        return tree.Call("sqrt", (from_sympy(base),))
+    return tree.Binary("^", from_sympy(base), from_sympy(exponent))

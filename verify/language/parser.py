@@ -1,0 +1,267 @@
+"""Statements and their hypotheses, read from text. Text is never executed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import cast
+
+from lark import Token, Tree
+
+from verify.errors import StatementError
+from verify.language import tree
+from verify.language.builder import (
+    CONSTANTS,
+    SIGNATURES,
+    Builder,
+    Definition,
+    Reading,
+    Vocabulary,
+    branches,
+    comparison,
+)
+from verify.language.printing import to_text
+from verify.language.problem import Domain, Problem
+from verify.language.sizes import limit_powers, limit_size
+from verify.language.syntax import MAX_LENGTH, Source, Syntax
+
+_INFINITY = tree.Constant("inf")
+_NO_VOCABULARY = Vocabulary()
+
+
+@dataclass(frozen=True)
+class Statement:
+    """Relations that must all hold on a domain.
+
+    `routes` are other expressions for the left side, and `definitions` those that the text uses.
+    """
+
+    relations: tuple[tree.Relation, ...]
+    domain: Domain
+    routes: tuple[tree.Expr, ...] = ()
+    definitions: tuple[Definition, ...] = ()
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [Problem(relation, self.domain) for relation in self.relations]
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return tuple(sorted({name for problem in self.problems for name in problem.variables}))
+
+
+def parse_statement(
+    statement: str,
+    given: str = "",
+    vocabulary: Vocabulary = _NO_VOCABULARY,
+    routes: tuple[str, ...] = (),
+    expand: bool = True,
+) -> Statement:
+    """Without `expand`, defined names stay as written, which is for display only."""
+    clauses = [(source, source.parse("clause")) for source in _clauses(given)]
+    for source, clause in clauses:
+        if clause.data == "definition":
+            vocabulary = with_definition(vocabulary, _definition(source, clause))
+    reading = Reading(vocabulary, expand)
+    domain = _domain(clauses, reading)
+    source = _source(statement, "The statement")
+    relations = tuple(_conjuncts(Builder(source, reading).event(source.parse("formula"))))
+    others = tuple(_expression(route, reading) for route in routes)
+    nodes: list[tree.Node] = [*relations, *others, *domain.conditions, *domain.laws.values()]
+    for node in nodes:
+        _validate(node, reading)
+    return Statement(relations, domain, others, tuple(reading.used.values()))
+
+
+def parse_problem(statement: str, given: str = "") -> Problem:
+    """A statement that is a single comparison."""
+    problems = parse_statement(statement, given).problems
+    if len(problems) != 1:
+        raise StatementError(f"`{statement}` has {len(problems)} comparisons. Give one at a time.")
+    return problems[0]
+
+
+def parse_expression(text: str, vocabulary: Vocabulary = _NO_VOCABULARY) -> tree.Expr:
+    expression = _expression(text, Reading(vocabulary))
+    limit_powers(limit_size(expression))
+    return expression
+
+
+def parse_formula(text: str, vocabulary: Vocabulary = _NO_VOCABULARY) -> tree.Expr | tree.Event:
+    """An expression or a comparison, with its defined names kept, for display."""
+    source = _source(text, "A formula")
+    syntax, builder = source.parse("formula"), Builder(source, Reading(vocabulary, expand=False))
+    is_event = syntax.data in ("either", "both", "chain")
+    return builder.event(syntax) if is_event else builder.expression(syntax, infinite=True)
+
+
+def parse_definition(text: str) -> Definition:
+    source = _source(text, "A definition")
+    clause = source.parse("clause")
+    if clause.data != "definition":
+        raise source.error(0, "A definition reads `c = 1.9` or `h(u) = (1 + u)*log(1 + u) - u`.")
+    return _definition(source, clause)
+
+
+def with_definition(vocabulary: Vocabulary, definition: Definition) -> Vocabulary:
+    require_new_name(vocabulary, definition.name, is_function=definition.parameters is not None)
+    return replace(vocabulary, definitions={**vocabulary.definitions, definition.name: definition})
+
+
+def require_new_name(vocabulary: Vocabulary, name: str, is_function: bool) -> None:
+    if name in CONSTANTS or name in (SIGNATURES if is_function else tree.FUNCTIONS):
+        raise StatementError(f"`{name}` is part of the language. Choose another name.")
+    if name in vocabulary.definitions or name in vocabulary.externals:
+        raise StatementError(f"`{name}` is defined twice. Rename one of the two.")
+
+
+def _source(text: object, what: str) -> Source:
+    if not isinstance(text, str):
+        raise StatementError(f"{what} must be a string, and is {text!r}. Put it in quotes.")
+    return Source(text)
+
+
+def _expression(text: str, reading: Reading) -> tree.Expr:
+    source = _source(text, "An expression")
+    return Builder(source, reading).expression(source.parse("formula"))
+
+
+def _clauses(given: str) -> list[Source]:
+    source = _source(given, "`given`")
+    if len(given) > MAX_LENGTH:
+        return [source]  # Parsing it states the limit.
+    return [Source(clause.strip()) for clause in given.split(";") if clause.strip()]
+
+
+def _definition(source: Source, clause: Syntax) -> Definition:
+    head, body = branches(clause)
+    parameters = branches(head)
+    if head.data == "name":
+        return Definition(str(head.children[0]), None, source, body)
+    if head.data == "call" and all(parameter.data == "name" for parameter in parameters):
+        names = tuple(str(parameter.children[0]) for parameter in parameters)
+        if len(set(names)) < len(names) or set(names) & set(CONSTANTS):
+            raise source.error(0, "Parameters need distinct names, other than e, pi and inf.")
+        if head.children[0] not in SIGNATURES:
+            return Definition(str(head.children[0]), names, source, body)
+    at = source.text.index("=")
+    problem = "`=` gives a name to something. An equation is written `==`."
+    raise source.error(at, problem, source.spliced(at, at + 1, "=="))
+
+
+def _domain(clauses: list[tuple[Source, Syntax]], reading: Reading) -> Domain:
+    conditions: list[tree.Relation] = []
+    integers: set[str] = set()
+    # Laws come first, since the other clauses may name their variables.
+    for source, clause in sorted(clauses, key=lambda pair: pair[1].data != "laws"):
+        builder = Builder(source, reading)
+        match clause.data:
+            case "definition" | "reals":
+                pass
+            case "laws":
+                _read_laws(builder, clause)
+            case "integers":
+                for value in _named(builder, clause):
+                    if isinstance(value, tree.Name) and value.name not in reading.laws:
+                        integers.add(value.name)
+                    else:
+                        conditions.append(tree.Relation("==", tree.Call("floor", (value,)), value))
+            case "shared_bound":
+                sign = comparison(cast(Token, clause.children[1]))
+                bound = builder.expression(branches(clause)[1])
+                conditions += [tree.Relation(sign, name, bound) for name in _named(builder, clause)]
+            case _:
+                conditions += _conditions(builder, clause)
+    return Domain(tuple(conditions), frozenset(integers), dict(reading.laws))
+
+
+def _tokens(builder: Builder, clause: Syntax) -> list[Token]:
+    tokens = cast(list[Token], branches(clause)[0].children)
+    for token in tokens:
+        if token in CONSTANTS:
+            raise builder.error(token, f"`{token}` is a constant. Give the variable another name.")
+    return tokens
+
+
+def _named(builder: Builder, clause: Syntax) -> list[tree.Expr]:
+    return [builder.expression(Tree("name", [token])) for token in _tokens(builder, clause)]
+
+
+def _read_laws(builder: Builder, clause: Syntax) -> None:
+    law = builder.law(branches(clause)[1])
+    for token in _tokens(builder, clause):
+        if token in builder.reading.laws or token in builder.reading.vocabulary.definitions:
+            raise builder.error(token, f"`{token}` is defined twice. Rename one of the two.")
+        builder.reading.laws[str(token)] = law
+
+
+def _conditions(builder: Builder, clause: Syntax) -> Iterator[tree.Relation]:
+    for relation in _conjuncts(builder.event(clause)):
+        lower, upper = relation.left, relation.right
+        if relation.operator in (">", ">="):
+            lower, upper = upper, lower
+        is_order = relation.operator not in ("==", "!=")
+        if is_order and (upper == _INFINITY or lower == tree.Negative(_INFINITY)):
+            continue
+        for side in (lower, upper):
+            if isinstance(side, tree.Constant) and _is_numeral(clause):
+                raise builder.error(
+                    clause,
+                    f"`{side.name}` is a constant, so this hypothesis restricts nothing. "
+                    "Give the variable another name.",
+                )
+        if not tree.is_elementary(relation) and builder.reading.expand:
+            problem = "A hypothesis cannot hold a functional, calculus or a Python quantity."
+            raise builder.error(clause, f"{problem} State it with a formula.")
+        for name in sorted(tree.free_names(relation) & set(builder.reading.laws)):
+            problem = f"{name} is random, so it cannot be restricted. Put the condition in P(...)."
+            raise builder.error(clause, problem)
+        yield relation
+
+
+def _is_numeral(clause: Syntax) -> bool:
+    return all(node.children[0] in CONSTANTS for node in clause.find_data("name"))
+
+
+def _conjuncts(event: tree.Event) -> Iterator[tree.Relation]:
+    if isinstance(event, tree.Relation):
+        yield event
+    elif event.operator == "or":
+        raise StatementError(
+            f"`{to_text(event)}`: `or` works only inside P(...). "
+            "State each case on its own, or use min and max."
+        )
+    else:
+        for part in event.parts:
+            yield from _conjuncts(part)
+
+
+def _validate(node: tree.Node, reading: Reading) -> None:
+    limit_powers(limit_size(node))
+    for part in tree.walk(node):
+        if isinstance(part, tree.Relation) and any(map(_is_infinite, (part.left, part.right))):
+            raise StatementError(
+                f"`{to_text(part)}` compares with inf, which is not a number. State a finite bound."
+            )
+    if reading.expand:
+        _require_not_random(node, reading)
+
+
+def _is_infinite(side: tree.Expr) -> bool:
+    return _is_infinite(side.operand) if isinstance(side, tree.Negative) else side == _INFINITY
+
+
+def _require_not_random(node: tree.Node, reading: Reading) -> None:
+    """Randomness must be inside a functional, and never in a law's or a sampler's parameters."""
+    is_sampler = isinstance(node, tree.External) and node.function in reading.vocabulary.random
+    if is_sampler or (isinstance(node, tree.Name) and node.name in reading.laws):
+        raise StatementError(
+            f"{to_text(node)} is random, and stands where a number is needed. "
+            "Put it inside P(...), E[...] or Var[...]. Parameters cannot be random."
+        )
+    fixed = tree.children(node)
+    if isinstance(node, tree.Probability | tree.Moment | tree.Density):
+        inner = [part for part in tree.walk(fixed[0]) if isinstance(part, tree.External | tree.Law)]
+        fixed = (*fixed[1:], *(argument for part in inner for argument in part.arguments))
+    for child in fixed:
+        _require_not_random(child, reading)

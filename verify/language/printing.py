@@ -1,0 +1,98 @@
+"""From the tree back to text that parses to the same value."""
+
+from __future__ import annotations
+
+from decimal import Decimal
+from fractions import Fraction
+
+from verify.language import tree
+
+EITHER, BOTH, RELATION, SUM, PRODUCT, SIGNED, POWER, ATOM = range(8)
+_STRENGTH = {"+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "^": POWER}
+
+
+def number_text(value: Fraction) -> str:
+    """The exact value: a decimal where that is as short as a fraction, roughly."""
+    denominator = value.denominator
+    twos = (denominator & -denominator).bit_length() - 1
+    rest, fives = denominator >> twos, 0
+    while rest % 5 == 0:
+        rest, fives = rest // 5, fives + 1
+    # Decimal prints integers of any length, which str() refuses to.
+    fraction = f"{Decimal(value.numerator)}/{Decimal(denominator)}"
+    if rest != 1:
+        return fraction
+    places = max(twos, fives)
+    digits = str(Decimal(abs(value.numerator) * 10**places // denominator))
+    significant = digits.rstrip("0") or "0"
+    exact = Decimal(f"{'-' * (value < 0)}{significant}e{len(digits) - len(significant) - places}")
+    plain = -7 < exact.adjusted() < 7 or len(significant) > exact.adjusted() - 5 > 0
+    decimal = f"{exact:f}" if plain else f"{exact:e}".replace("e+", "e")
+    return decimal if len(decimal) <= len(fraction) + 3 else fraction
+
+
+def strength(node: tree.Node) -> int:
+    """How tightly the printed form of `node` binds."""
+    match node:
+        case tree.Number(value):
+            return PRODUCT if "/" in number_text(value) else SIGNED if value < 0 else ATOM
+        case tree.Negative():
+            return SIGNED
+        case tree.Binary(operator):
+            return _STRENGTH[operator]
+        case tree.Relation():
+            return RELATION
+        case tree.Connective(operator):
+            return EITHER if operator == "or" else BOTH
+    return ATOM
+
+
+def to_text(node: tree.Node) -> str:
+    match node:
+        case tree.Number(value):
+            return number_text(value)
+        case tree.Name(name) | tree.Constant(name):
+            return name
+        case tree.Negative(operand):
+            return "-" + _operand(operand, POWER)
+        case tree.Binary("^", left, right):
+            return f"{_operand(left, ATOM)}^{_operand(right, ATOM)}"
+        case tree.Binary(operator, left, right):
+            level = _STRENGTH[operator]
+            sign = f" {operator} " if level == SUM else operator
+            second = _operand(right, level + 1)
+            return _operand(left, level) + sign + (f"({second})" if second[0] == "-" else second)
+        case tree.Call(name, arguments) | tree.External(name, arguments) | tree.Law(name, arguments):
+            return _call(name, *arguments)
+        case tree.Relation(operator, left, right):
+            return f"{to_text(left)} {operator} {to_text(right)}"
+        case tree.Connective(operator, parts):
+            return f" {operator} ".join(_operand(part, RELATION) for part in parts)
+        case tree.Probability(event):
+            return _call("P", event)
+        case tree.Moment(kind, operand):
+            return f"{kind}[{to_text(operand)}]"
+        case tree.Density(operand, point):
+            return _call("density", operand, point)
+        case tree.Divergence(kind, first, second_law):
+            return _call(kind, first, second_law)
+        case tree.Derivative(body, variable, point):
+            return _derivative(body, variable, point)
+        case tree.Limit(body, variable, point):
+            return _call("limit", body, tree.Name(variable), point)
+        case tree.Accumulation(kind, body, variable, lower, upper):
+            return _call(kind, body, tree.Name(variable), lower, upper)
+
+
+def _derivative(body: tree.Expr, variable: str, point: tree.Expr) -> str:
+    if isinstance(point, tree.Name) and point.name not in tree.free_names(body) - {variable}:
+        return _call("diff", tree.substitute(body, {variable: point}), point)
+    return _call("diff", body, tree.Name(variable), point)
+
+
+def _operand(node: tree.Node, at_least: int) -> str:
+    return to_text(node) if strength(node) >= at_least else f"({to_text(node)})"
+
+
+def _call(name: str, *arguments: tree.Node) -> str:
+    return f"{name}({', '.join(map(to_text, arguments))})"

@@ -1,0 +1,212 @@
+"""The grammar, and syntax errors that point at the fault and show the mended text."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal, TypeAlias
+
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+
+from verify.errors import StatementError
+from verify.language.tree import FUNCTIONS
+
+MAX_LENGTH = 5000
+MAX_DEPTH = 100
+
+Syntax: TypeAlias = Tree[Token]
+
+_LETTERS = "A-Za-z_Α-ΡΣ-Ωα-ωϑϕϱϵ"
+NAME = rf"[{_LETTERS}][{_LETTERS}0-9₀-₉]*'*"
+
+_GRAMMAR = rf"""
+?formula: either
+?clause: either
+    | names INTEGER -> integers
+    | names REAL -> reals
+    | names "~" sum -> laws
+    | several COMPARISON sum -> shared_bound
+    | sum "=" sum -> definition
+?names: several | NAME -> several
+several: NAME ("," NAME)+
+
+?either: both ("or" both)*
+?both: chain ("and" chain)*
+?chain: sum (COMPARISON sum)*
+?sum: product | sum (PLUS | MINUS) product -> binary
+?product: signed | product (TIMES | OVER) signed -> binary
+?signed: power | (PLUS | MINUS) signed -> sign
+?power: atom | atom POWER signed -> binary
+?atom: NUMBER -> number
+    | NAME -> name
+    | NAME "(" (either ("," either)*)? ")" -> call
+    | NAME "[" either "]" -> bracket_call
+    | "(" either ")"
+    | "|" sum "|" -> bars
+
+COMPARISON: "<=" | ">=" | "==" | "!=" | "<" | ">" | "≤" | "≥" | "≠"
+POWER: "**" | "^"
+PLUS: "+"
+MINUS: "-"
+TIMES: "*"
+OVER: "/"
+INTEGER: "integer"
+REAL: "real"
+NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?/
+NAME: /{NAME}|∞/
+%ignore /\s+/
+"""
+
+# One character for one, so that a caret still points at the text as written.
+_PLAIN = str.maketrans("−–×·⋅∗÷′’⩽⩾∼µ", "--****/''≤≥~μ")
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_STARTS_OPERAND = {"NUMBER", "NAME", "LPAR"}
+
+
+@dataclass(frozen=True)
+class Source:
+    """A piece of text that errors can point into."""
+
+    text: str
+
+    def error(self, position: int, problem: str, mended: str | None = None) -> StatementError:
+        shown = "".join(letter if letter.isprintable() else " " for letter in self.text)
+        start = max(0, position - 70)
+        lead = "..." if start else ""
+        excerpt = lead + shown[start : position + 70] + ("..." if shown[position + 70 :] else "")
+        lines = [problem, f"  {excerpt}", "  " + " " * (len(lead) + position - start) + "^"]
+        if mended is not None and len(mended) <= 300 and mended.isprintable():
+            lines.append(f"Did you mean: {mended.strip()}")
+        return StatementError("\n".join(lines))
+
+    def spliced(self, start: int, end: int, replacement: str) -> str:
+        return self.text[:start] + replacement + self.text[end:]
+
+    def parse(self, start: Literal["formula", "clause"]) -> Syntax:
+        if len(self.text) > MAX_LENGTH:
+            raise StatementError(
+                f"The text has {len(self.text):,} characters and the limit is {MAX_LENGTH:,}. "
+                "Name its repeated parts with definitions such as `s = ...`."
+            )
+        if not self.text.strip():
+            raise StatementError("The text is empty. Write a statement such as `1 + x <= exp(x)`.")
+        try:
+            syntax = _parser().parse(self.text.translate(_PLAIN), start=start)
+        except UnexpectedCharacters as fault:
+            raise self._strange_character(fault.pos_in_stream or 0) from None
+        except UnexpectedToken as fault:
+            raise self._misplaced(fault.token, start == "clause") from None
+        self._limit_depth(syntax)
+        return syntax
+
+    def _limit_depth(self, syntax: Syntax) -> None:
+        pending = [(syntax, 1)]
+        while pending:
+            node, depth = pending.pop()
+            if depth > MAX_DEPTH:
+                raise self.error(
+                    position(node),
+                    f"Operations are nested more than {MAX_DEPTH} deep. "
+                    "Group a long sum with brackets, or split the statement.",
+                )
+            pending += [(child, depth + 1) for child in node.children if isinstance(child, Tree)]
+
+    def _strange_character(self, at: int) -> StatementError:
+        letter = self.text[at]
+        if letter in _SUPERSCRIPTS:
+            digits = re.split(f"[^{_SUPERSCRIPTS}]", self.text[at:])[0]
+            power = "^" + "".join(str(_SUPERSCRIPTS.index(digit)) for digit in digits)
+            return self.error(at, "Write powers with ^.", self.spliced(at, at + len(digits), power))
+        if letter in "\\{}$":
+            plain = re.sub(r"\\([lg])eq?\b", _latex_comparison, self.text)
+            plain = re.sub(r"\\frac\{([^{}]*)\}\{([^{}]*)\}", r"(\1)/(\2)", plain)
+            plain = re.sub(r"\\left|\\right|[\\$]", "", plain.replace("\\cdot", "*"))
+            mended = plain.translate(str.maketrans("{}", "()"))
+            return self.error(at, "Statements are plain text, not LaTeX.", mended)
+        advice = {
+            "√": "Write sqrt(...).",
+            "!": "There is no factorial; `!=` means not equal.",
+            "&": "Join conditions with `and`.",
+            ";": "Hypotheses go in `given`, apart from the statement.",
+            "∈": "Write a range as `0 <= x <= 1`.",
+            "%": "Write a percentage as a fraction.",
+        }.get(letter, "Statements use names, numbers, + - * / ^, brackets and comparisons.")
+        return self.error(at, f"The character {letter!r} is not part of the language. {advice}")
+
+    def _misplaced(self, token: Token, in_given: bool) -> StatementError:
+        if token.type == "$END":
+            return self._unfinished()
+        at, end = token.start_pos or 0, token.end_pos or 0
+        before = self.text[:at].rstrip()
+        operand = re.search(rf"({NAME}|[0-9.)\]|])$", before)
+        if token == "in":
+            return self.error(at, "Write a range as `0 <= x <= 1`, and whole numbers as `n integer`.")
+        if in_given and token in ("int", "integers", "natural", "whole", "is"):
+            return self.error(at, "Declare whole numbers as `n integer`.", f"{before} integer")
+        if token.type in _STARTS_OPERAND and operand:
+            if operand[0] in FUNCTIONS:
+                mended = self.spliced(len(before), end, f"({token})")
+                return self.error(at, f"{operand[0]} needs brackets round its argument.", mended)
+            if token.startswith("_") or (token.type == "NUMBER" and operand[0][-1] in "0123456789."):
+                return self.error(at, "Write a number without separators, as in 1000 or 0.5.")
+            return self.error(at, "A product needs its `*`.", self.spliced(len(before), at, "*"))
+        if token == "=":
+            if self.text[end : end + 1] in ("<", ">"):
+                mended = self.spliced(at, end + 1, self.text[end] + "=")
+                return self.error(at, "The `=` comes second in a comparison.", mended)
+            return self.error(at, "Equality is written `==`.", self.spliced(at, end, "=="))
+        if token in ("<", ">") and before.endswith("="):
+            mended = self.spliced(len(before) - 1, end, token + "=")
+            return self.error(at, "The `=` comes second in a comparison.", mended)
+        if token == ",":
+            if before[-1:].isdigit() and self.text[end : end + 1].isdigit():
+                return self.error(at, "Write a number without commas, as in 1000 or 0.5.")
+            if in_given:
+                mended = self.spliced(at, end, ";")
+                return self.error(at, "Separate hypotheses with `;`, each one whole.", mended)
+        if token == "|" and operand:
+            return self.error(
+                at,
+                "This `|` closes nothing. A product needs its `*`, "
+                "and P(A | B) is written P(A and B)/P(B).",
+            )
+        if token in ("[", "]"):
+            return self.error(at, "Square brackets are for E[...] and Var[...]. Group with ( ).")
+        if token == ")" and before.count("(") <= before.count(")"):
+            return self.error(at, "This bracket closes nothing.", self.spliced(at, end, ""))
+        wanted = "an operator or a closing bracket" if operand else "a number, a name or a bracket"
+        return self.error(at, f"Expected {wanted}, and found `{token}`.")
+
+    def _unfinished(self) -> StatementError:
+        text = self.text.rstrip()
+        opened = []
+        for index, letter in enumerate(text):
+            if letter in "([":
+                opened.append(index)
+            elif letter in ")]" and opened:
+                opened.pop()
+        if not opened:
+            missing = "a closing `|`" if text.count("|") % 2 else "a number, a name or a bracket"
+            return self.error(len(text), f"The text ends where {missing} should follow.")
+        closing = "".join(")" if text[index] == "(" else "]" for index in reversed(opened))
+        comparison = re.search(r"\s*[<>=!≤≥≠]", text[opened[-1] :])
+        is_event = text[: opened[-1]].endswith("P")
+        at = opened[-1] + comparison.start() if comparison and not is_event else len(text)
+        return self.error(opened[-1], "This bracket is never closed.", self.spliced(at, at, closing))
+
+
+def position(node: Syntax | Token) -> int:
+    """Where the first name, number or operator of `node` stands."""
+    while isinstance(node, Tree):
+        node = node.children[0]
+    return node.start_pos or 0
+
+
+def _latex_comparison(found: re.Match[str]) -> str:
+    return "<=" if found[1] == "l" else ">="
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, start=["formula", "clause"], parser="lalr", lexer="basic")

@@ -1,0 +1,82 @@
+"""What the top-k functions accept, and what they say about anything else."""
+
+import math
+import numbers
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verify.errors import InputError
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.int64]
+
+
+class Output(StrEnum):
+    """What the mechanism releases about the k smallest noisy values."""
+
+    SET = "set"
+    FRESH_VALUES = "fresh-values"
+    ORDERED = "ordered"
+    SAME_VALUES = "same-values"
+
+
+def output_mode(output: str) -> Output:
+    try:
+        return Output(output)
+    except ValueError:
+        raise InputError(
+            f"{output!r} is not an output mode. Choose from {', '.join(Output)}."
+        ) from None
+
+
+def finite_values(x: Any, name: str = "x") -> Floats:
+    try:
+        if np.iscomplexobj(x):
+            raise TypeError("it is complex")
+        values = np.asarray(x, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError) as cause:
+        raise InputError(f"{name} must be a list of real numbers: {cause}.") from None
+    if values.ndim != 1 or values.size == 0:
+        raise InputError(f"{name} has shape {values.shape}. Pass one number for each item.")
+    if not np.isfinite(values).all():
+        index = int(np.argmin(np.isfinite(values)))
+        raise InputError(f"{name}[{index}] is {values[index]}. Every value must be finite.")
+    return values
+
+
+def positive_number(value: Any, name: str) -> float:
+    if not isinstance(value, numbers.Real) or not 0 < float(value) < math.inf:
+        raise InputError(f"{name} is {value!r}. It must be a finite number above 0.")
+    return float(value)
+
+
+def whole_number(value: Any, name: str, least: int, most: float = math.inf) -> int:
+    if not isinstance(value, numbers.Real) or not least <= float(value) <= most or value % 1 != 0:
+        limits = f"from {least} to {most}" if most < math.inf else f"of at least {least}"
+        raise InputError(f"{name} is {value!r}. It must be a whole number {limits}.")
+    return math.floor(value)
+
+
+def distinct_indices(subset: Iterable[int], m: int) -> Indices:
+    if not isinstance(subset, Iterable):
+        raise InputError(f"The selection is {subset!r}. Pass a list of indices, such as [0, 2].")
+    indices = np.asarray(subset if isinstance(subset, np.ndarray) else list(subset))
+    if indices.ndim != 1 or indices.size == 0:
+        raise InputError(f"The selection has shape {indices.shape}. List at least one index.")
+    if indices.dtype.kind not in "iu":
+        raise InputError(
+            f"The selection holds {indices.dtype} values. Pass integer indices; "
+            "numpy.flatnonzero turns a mask into indices."
+        )
+    outside = indices[(indices < 0) | (indices >= m)]
+    if outside.size:
+        raise InputError(f"Index {outside[0]} is not an item. Indices run from 0 to {m - 1}.")
+    ordered = np.sort(indices)
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    if repeated.size:
+        raise InputError(f"Index {repeated[0]} is listed twice. List each item once.")
+    return indices.astype(np.int64)

@@ -1,0 +1,43 @@
+"""A test runner for the mathematics in a paper."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from verify.checking.single import check
+    from verify.claims.evidence import Figure, Series
+    from verify.claims.paper import Paper
+    from verify.claims.result import Verdict
+    from verify.empirical.audit import audit
+    from verify.errors import InputError, StatementError
+    from verify.runner import run
+
+__all__ = [
+    "Figure", "InputError", "Paper", "Series", "StatementError", "Verdict", "audit", "check", "run",
+]  # fmt: skip
+
+# Loaded on first use, so that `verify --help` waits for no heavy library.
+_HOMES = {
+    "Figure": "verify.claims.evidence",
+    "InputError": "verify.errors",
+    "Paper": "verify.claims.paper",
+    "Series": "verify.claims.evidence",
+    "StatementError": "verify.errors",
+    "Verdict": "verify.claims.result",
+    "audit": "verify.empirical.audit",
+    "check": "verify.checking.single",
+    "run": "verify.runner",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'verify' has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,323 @@
+"""`Paper`: how an author states claims."""
+
+from __future__ import annotations
+
+import difflib
+import inspect
+import os
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal, TypedDict, TypeVar, Unpack, get_args, overload
+
+from verify.claims import quantities
+from verify.claims.claim import Claim, Quantity
+from verify.claims.evidence import Figure
+from verify.claims.instances import At, read_instances
+from verify.claims.quantities import Amount
+from verify.claims.result import Caveat, Consequence, Notes, Verdict, Wording
+from verify.errors import InputError
+from verify.language import tree
+from verify.language.builder import Vocabulary
+from verify.language.parser import (
+    parse_definition,
+    parse_expression,
+    parse_statement,
+    require_new_name,
+    with_definition,
+)
+from verify.language.printing import to_text
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_CHOICES = {
+    "expect": ("refuted", "undecided"),
+    "consequence": get_args(Consequence),
+    "caveat": get_args(Caveat),
+}
+
+
+class ClaimOptions(TypedDict, total=False):
+    """The options of `Paper.claim` and `Paper.audit`. None of the words affects a verdict."""
+
+    uses: str | Iterable[str]  # Ids of the steps that this claim rests on.
+    expect: Literal["refuted", "undecided"] | None  # A known erratum, or a known open step.
+    mended_by: str | None  # Id of the claim that repairs this one.
+    title: str
+    where: str  # Its place in the paper.
+    note: str
+    finding: str  # For a refuted claim: two neutral sentences that could go into a review.
+    consequence: Consequence | None
+    caveat: Caveat | None  # The fault may lie in a transcription or a reconstruction.
+    unchecked: str  # What the checks leave out.
+    figure: Callable[..., Figure] | Sequence[Callable[..., Figure]]
+    draws: int | None  # The most draws for each simulated term, at standard effort.
+    timeout: float | None
+
+
+class Paper:
+    """A set of claims, with the definitions and Python quantities that they share.
+
+    `tex` is the path of a LaTeX source, relative to the claim file.
+    """
+
+    def __init__(
+        self,
+        title: str,
+        *,
+        citation: str = "",
+        note: str = "",
+        tex: str | os.PathLike[str] | None = None,
+    ) -> None:
+        for name, text in (("title", title), ("citation", citation), ("note", note)):
+            _require_text(name, text)
+        self.title = title
+        self.citation = citation
+        self.note = _flowed(note)
+        self.tex = tex
+        self.file, self.line = _caller()
+        self.claims: list[Claim] = []
+        self._vocabulary = Vocabulary()
+        self._quantities: dict[str, Quantity] = {}
+        self._derived: dict[str, str] = {}
+
+    def __repr__(self) -> str:
+        return f"<Paper {self.title!r} with {len(self.claims)} claims>"
+
+    def define(self, definition: str) -> None:
+        """Name a function, `h(u) = (1 + u)*log(1 + u) - u`, or a value, `c = 1.9`."""
+        parsed = parse_definition(definition)
+        vocabulary = with_definition(self._vocabulary, parsed)
+        arguments = "" if parsed.parameters is None else f"({', '.join(parsed.parameters)})"
+        # Reading it once now reports a fault at the line that has it.
+        parse_expression(parsed.name + arguments, vocabulary)
+        self._vocabulary = vocabulary
+
+    def claim(
+        self,
+        id: str,
+        statement: str,
+        given: str = "",
+        *,
+        at: At | None = None,
+        measured_by: str | Iterable[str] = (),
+        **options: Unpack[ClaimOptions],
+    ) -> None:
+        """Assert `statement` on the domain `given`, and test it at the instances `at`.
+
+        Put the quantity on the left and its bound on the right. Each expression in `measured_by`
+        is another route to the left side, such as a simulation of the real mechanism.
+        """
+        self._require_new_id(id)
+        routes = _texts("measured_by", measured_by)
+        parsed = parse_statement(statement, given, self._vocabulary, routes)
+        if routes and len(parsed.relations) > 1:
+            raise InputError(f"{id}: `measured_by` needs a statement with one comparison.")
+        called = {
+            node.function
+            for part in (*parsed.relations, *parsed.routes, *parsed.domain.laws.values())
+            for node in tree.walk(part)
+            if isinstance(node, tree.External)
+        }
+        used = {name: self._quantities[name] for name in sorted(called)}
+        shared = [one for one in parsed.definitions if one.name in self._vocabulary.definitions]
+        described = {quantity.signature: quantity.description for quantity in used.values()}
+        wording = Wording(
+            statement, given, tuple(one.source.text for one in shared), described, routes
+        )
+        derived = [self._derived[one.name] for one in shared if one.name in self._derived]
+        notes, figure = _notes(id, options, derived), options.get("figure", ())
+        figures = tuple(figure) if isinstance(figure, Sequence) else (figure,)
+        if not all(map(callable, figures)):
+            raise InputError(f"{id}: `figure` is {figure!r}. Give a function that returns a Figure.")
+        file, line = _caller()
+        self.claims.append(
+            Claim(
+                id, wording, parsed, read_instances(at), used, notes, figures,
+                options.get("draws"), options.get("timeout"), self.title, file, line,
+            )
+        )  # fmt: skip
+
+    def audit(
+        self,
+        id: str,
+        mechanism: Callable[..., Any],
+        *,
+        epsilon: Amount,
+        delta: Amount = 0,
+        pairs: Iterable[tuple[Any, Any]] | None = None,
+        base: Any = None,
+        neighbours: str | None = None,
+        **options: Unpack[ClaimOptions],
+    ) -> None:
+        """Claim that `mechanism` is (epsilon, delta)-private, and test it as `verify.audit` does."""
+        self._require_new_id(id)
+        name = "loss_of_" + re.sub(r"[^A-Za-z0-9]", "_", id)
+        while name in self._quantities:
+            name += "_"
+        inputs = {"pairs": pairs, "base": base, "neighbours": neighbours}
+        self._add(quantities.mechanism(mechanism, self._vocabulary, delta, inputs, name))
+        bound = quantities.read_amount("epsilon", epsilon, (), self._vocabulary)
+        self.claim(id, f"{name}() <= {to_text(bound)}", **options)
+
+    @overload
+    def sampler(self, function: F, /) -> F: ...
+    @overload
+    def sampler(
+        self,
+        *,
+        within: tuple[Amount | None, Amount | None] | None = None,
+        max_weight: Amount | None = None,
+    ) -> Callable[[F], F]: ...
+    def sampler(
+        self,
+        function: F | None = None,
+        /,
+        *,
+        within: tuple[Amount | None, Amount | None] | None = None,
+        max_weight: Amount | None = None,
+    ) -> F | Callable[[F], F]:
+        """Make `f(a, b, rng)` a random variable, for use as `E[f(a, b)]` or `P(f(a, b) > t)`.
+
+        With a `size` parameter it returns that many runs. `within` is its range, as numbers or as
+        text in its parameters; without one, an interval for its mean is only asymptotic. With
+        `max_weight` it is an importance sampler and returns `(value, weight)`: the weight is the
+        true density over the sampled one, and at most `max_weight` wherever the draw counts.
+        """
+
+        def register(function: F) -> F:
+            self._add(quantities.sampler(function, self._vocabulary, within, max_weight))
+            return function
+
+        return register if function is None else register(function)
+
+    @overload
+    def exact(self, function: F, /) -> F: ...
+    @overload
+    def exact(
+        self, *, within: tuple[Amount | None, Amount | None] | None = None
+    ) -> Callable[[F], F]: ...
+    def exact(
+        self,
+        function: F | None = None,
+        /,
+        *,
+        within: tuple[Amount | None, Amount | None] | None = None,
+    ) -> F | Callable[[F], F]:
+        """Make `f(a, b)` a quantity that is computed exactly at each instance.
+
+        It gets an int, a Fraction, a label or, for an irrational argument, a `flint.arb`, and
+        returns an int, a Fraction or an arb. It may be called again at a higher `flint.ctx.prec`.
+        `within` is the range that the quantity has by its nature, such as (0, 1) for a chance.
+        """
+
+        def register(function: F) -> F:
+            self._add(quantities.exact(function, self._vocabulary, within))
+            return function
+
+        return register if function is None else register(function)
+
+    def formula(self, function: F, /) -> F:
+        """Define `f(a, b)` as the SymPy expression that `function` builds from real symbols."""
+        definition = quantities.derive(function)
+        self.define(definition)
+        if function.__doc__:
+            name = function.__name__
+            self._derived[name] = f"{name}: {quantities.description(function)}"
+        return function
+
+    def mechanism(
+        self,
+        *,
+        pairs: Iterable[tuple[Any, Any]] | Callable[..., Iterable[tuple[Any, Any]]] | None = None,
+        base: Any = None,
+        neighbours: str | None = None,
+        delta: Amount = 0,
+    ) -> Callable[[F], F]:
+        """Make `f(a, b)` the privacy loss at `delta` of the mechanism `f(x, a, b, rng, size)`.
+
+        The auditor bounds it from below. `pairs` and `base` may be functions of some parameters.
+        """
+        inputs = {"pairs": pairs, "base": base, "neighbours": neighbours}
+
+        def register(function: F) -> F:
+            self._add(quantities.mechanism(function, self._vocabulary, delta, inputs))
+            return function
+
+        return register
+
+    def _add(self, quantity: Quantity) -> None:
+        known = self._vocabulary
+        require_new_name(known, quantity.name, is_function=True)
+        self._quantities[quantity.name] = quantity
+        self._vocabulary = replace(
+            known,
+            externals={**known.externals, quantity.name: quantity.parameters},
+            random=known.random | {quantity.name} if quantity.kind == "sampler" else known.random,
+        )
+
+    def _require_new_id(self, id: str) -> None:
+        if not isinstance(id, str) or not id.strip():
+            raise InputError(f"A claim's id is {id!r}. Give it a name such as 'lem:tail'.")
+        for claim in self.claims:
+            if claim.id == id:
+                raise InputError(
+                    f"Duplicate id {id!r}: the claim at line {claim.line} of "
+                    f"{Path(claim.file).name} has it too. Rename one of the two."
+                )
+
+
+def _notes(id: str, options: ClaimOptions, derived: list[str]) -> Notes:
+    for name, value in options.items():
+        if name not in ClaimOptions.__annotations__:
+            known = [*ClaimOptions.__annotations__, "given", "at", "measured_by"]
+            nearest = difflib.get_close_matches(name, known, n=1, cutoff=0)[0]
+            raise InputError(f"{id}: there is no option `{name}`. Did you mean `{nearest}`?")
+        if name in _CHOICES and value is not None and value not in _CHOICES[name]:
+            choices = ", ".join(map(repr, _CHOICES[name]))
+            raise InputError(f"{id}: `{name}` is {value!r}. It can be {choices}, or left out.")
+        if name in ("draws", "timeout") and value is not None:
+            kinds = int if name == "draws" else int | float
+            if not (isinstance(value, kinds) and value > 0):  # type: ignore[operator]
+                wanted = "whole number, such as 10**6" if name == "draws" else "number of seconds"
+                raise InputError(f"{id}: `{name}` is {value!r}. Give a positive {wanted}.")
+    expect, mended_by = options.get("expect"), options.get("mended_by")
+    if mended_by is not None:
+        _require_text("mended_by", mended_by)
+    return Notes(
+        title=_flowed(options.get("title", "")),
+        where=_flowed(options.get("where", "")),
+        note=" ".join([_flowed(options.get("note", "")), *derived]).strip(),
+        finding=_flowed(options.get("finding", "")),
+        unchecked=_flowed(options.get("unchecked", "")),
+        consequence=options.get("consequence"),
+        caveat=options.get("caveat"),
+        uses=_texts("uses", options.get("uses", ())),
+        expect=Verdict(expect) if expect else None,
+        mended_by=mended_by,
+    )
+
+
+def _require_text(name: str, value: object) -> None:
+    if not isinstance(value, str):
+        raise InputError(f"{name} is {value!r}. Give a string.")
+
+
+def _flowed(text: str) -> str:
+    _require_text("A claim's wording", text)
+    return " ".join(text.split())
+
+
+def _texts(name: str, given: str | Iterable[str]) -> tuple[str, ...]:
+    texts = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+    for text in texts:
+        _require_text(f"An entry of `{name}`", text)
+    return texts
+
+
+def _caller() -> tuple[str, int]:
+    frame = inspect.currentframe()
+    while frame is not None and frame.f_globals is globals():
+        frame = frame.f_back
+    return (frame.f_code.co_filename, frame.f_lineno) if frame else ("", 0)

@@ -1,0 +1,155 @@
+"""Reading the functions that an author registers."""
+
+from __future__ import annotations
+
+import inspect
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from verify.claims.claim import Quantity
+from verify.claims.instances import read_value
+from verify.errors import InputError
+from verify.language import tree
+from verify.language.builder import Vocabulary
+from verify.language.parser import parse_expression
+from verify.language.printing import to_text
+from verify.language.syntax import NAME
+
+Amount: TypeAlias = float | Fraction | str
+Range: TypeAlias = tuple[Amount | None, Amount | None] | None
+
+_SUPPLIED = ("rng", "size")
+
+
+def sampler(
+    function: Callable[..., Any], vocabulary: Vocabulary, within: Range, max_weight: Amount | None
+) -> Quantity:
+    name, parameters = _name(function), _parameters(function, _SUPPLIED)
+    accepted = inspect.signature(function).parameters
+    if "rng" not in accepted:
+        raise InputError(
+            f"The sampler {name} has no `rng` parameter. Add one and draw from it (it is a "
+            "numpy.random.Generator), so that the same seed gives the same draws."
+        )
+    return Quantity(
+        name,
+        "sampler",
+        function,
+        parameters,
+        description(function),
+        _range(within, parameters, vocabulary),
+        batched="size" in accepted,
+        max_weight=None
+        if max_weight is None
+        else read_amount("max_weight", max_weight, parameters, vocabulary),
+    )
+
+
+def exact(function: Callable[..., Any], vocabulary: Vocabulary, within: Range) -> Quantity:
+    name, parameters = _name(function), _parameters(function)
+    ends = _range(within, parameters, vocabulary)
+    return Quantity(name, "exact", function, parameters, description(function), ends)
+
+
+def mechanism(
+    function: Callable[..., Any],
+    vocabulary: Vocabulary,
+    delta: Amount,
+    inputs: Mapping[str, Any],
+    plain_name: str | None = None,
+) -> Quantity:
+    """With `plain_name`, the mechanism has no parameters, and may be any callable."""
+    name = plain_name or _name(function)
+    if not callable(function):
+        raise InputError(f"The mechanism is {function!r}. Give a function of the input.")
+    if (inputs["pairs"] is None) == (inputs["base"] is None):
+        raise InputError(f"{name} needs either `pairs`, or a `base` input with its `neighbours`.")
+    parameters = () if plain_name else _parameters(function, _SUPPLIED)[1:]
+    return Quantity(
+        name,
+        "mechanism",
+        function,
+        parameters,
+        description(function),
+        within=(tree.number(0), None),
+        delta=read_amount("delta", delta, parameters, vocabulary),
+        inputs={
+            key: list(value) if isinstance(value, Iterator) else value
+            for key, value in inputs.items()
+        },
+    )
+
+
+def derive(function: Callable[..., Any]) -> str:
+    """The definition, as text, that `function` builds with SymPy."""
+    import sympy
+
+    from verify.language.algebra import from_sympy
+
+    name, parameters = _name(function), _parameters(function)
+    built = function(**{one: sympy.Symbol(one, real=True) for one in parameters})
+    if isinstance(built, int | Fraction):
+        built = sympy.Rational(built.numerator, built.denominator)
+    if not isinstance(built, sympy.Expr):
+        raise InputError(f"The formula {name} returned {built!r}. Return a SymPy expression.")
+    return f"{name}({', '.join(parameters)}) = {to_text(from_sympy(built))}"
+
+
+def description(function: Callable[..., Any]) -> str:
+    text = inspect.getdoc(function) if inspect.isroutine(function) else None
+    return " ".join((text or "").split("\n\n")[0].split())
+
+
+def read_amount(
+    what: str, amount: object, parameters: tuple[str, ...], vocabulary: Vocabulary
+) -> tree.Expr:
+    text = amount if isinstance(amount, str) else None
+    value = read_value(what, amount) if text is None else parse_expression(text, vocabulary)
+    assert not isinstance(value, str)
+    if not tree.is_elementary(value) or tree.free_names(value) - set(parameters):
+        allowed = f", or a formula in {', '.join(parameters)}" if parameters else ""
+        raise InputError(f"`{what}` is {amount!r}. Give a number{allowed}.")
+    return value
+
+
+def _range(
+    within: Range, parameters: tuple[str, ...], vocabulary: Vocabulary
+) -> tuple[tree.Expr | None, tree.Expr | None]:
+    if within is None:
+        return None, None
+    if not isinstance(within, tuple | list) or len(within) != 2:
+        raise InputError(f"`within` is {within!r}. Give the two ends of the range, as in (0, 1).")
+    low, high = (
+        None if end in (None, open_end) else read_amount("within", end, parameters, vocabulary)
+        for end, open_end in zip(within, (-math.inf, math.inf), strict=True)
+    )
+    if isinstance(low, tree.Number) and isinstance(high, tree.Number) and low.value > high.value:
+        raise InputError(f"`within` is {within!r}. Give the lower end first.")
+    return low, high
+
+
+def _name(function: Callable[..., Any]) -> str:
+    name = getattr(function, "__name__", "")
+    if not callable(function) or not re.fullmatch(NAME, name):
+        raise InputError(
+            f"{function!r} cannot be named in a statement. Decorate a function made with `def`, "
+            "and pass the decorator's options by name, as in `within=(0, 1)`."
+        )
+    return name
+
+
+def _parameters(function: Callable[..., Any], supplied: tuple[str, ...] = ()) -> tuple[str, ...]:
+    """The parameters that a statement gives: those without a default."""
+    names = []
+    for parameter in inspect.signature(function).parameters.values():
+        if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+            raise InputError(
+                f"{_name(function)} has the parameter `{parameter}`. "
+                "Use plain named parameters, without `/`, `*args` or `**kwargs`."
+            )
+        if parameter.name not in supplied and parameter.default is parameter.empty:
+            names.append(parameter.name)
+    return tuple(names)

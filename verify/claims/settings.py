@@ -1,0 +1,21 @@
+"""How a claim is to be checked."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from verify.claims.result import Effort
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`error_budget` is this claim's share of the chance of a false statistical refutation.
+
+    `pinned` holds the values from `--set`. `timeout` is in seconds; None leaves it to the claim.
+    """
+
+    seed: int = 0
+    effort: Effort = Effort.STANDARD
+    error_budget: float = 1e-6
+    pinned: dict[str, str] = field(default_factory=dict)
+    timeout: float | None = None

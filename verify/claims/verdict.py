@@ -1,0 +1,97 @@
+"""The one rule that turns evidence into a verdict."""
+
+from __future__ import annotations
+
+import itertools
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from verify.claims.bounds import disjoint, shown_apart
+from verify.claims.evidence import Evidence, Measurement, Method, Outcome
+from verify.claims.instances import describe
+from verify.claims.result import Verdict
+
+_GRAVEST_FIRST = (
+    Verdict.ERROR, Verdict.REFUTED, Verdict.UNDECIDED, Verdict.SUPPORTED, Verdict.PROVED,
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    reason: str
+    witness: dict[str, str] | None = None
+
+
+def judge(evidence: Sequence[Evidence], parts: int = 1, pinned: bool = False) -> Judgement:
+    """The gravest verdict among the statement's parts.
+
+    With `pinned` values the engines saw only a slice of the domain, so a proof only supports.
+    """
+    judgements = [
+        _judge_part([item for item in evidence if item.part == part]) for part in range(parts)
+    ]
+    gravest = min(judgements, key=lambda judgement: _GRAVEST_FIRST.index(judgement.verdict))
+    if pinned and gravest.verdict is Verdict.PROVED:
+        return Judgement(Verdict.SUPPORTED, "Proved with the values that were set, and no others.")
+    return gravest
+
+
+def is_asymptotic(measurement: Measurement) -> bool:
+    return any(estimate.kind == "asymptotic-mean" for estimate in measurement.estimates)
+
+
+def _judge_part(evidence: list[Evidence]) -> Judgement:
+    found: dict[Outcome, list[Evidence]] = defaultdict(list)
+    for item in sorted(evidence, key=lambda item: item.method is Method.SIMULATION):
+        found[item.outcome].append(item)
+    proofs, violations = found[Outcome.PROOF], found[Outcome.VIOLATED]
+    if found[Outcome.FAULT]:
+        return Judgement(Verdict.ERROR, found[Outcome.FAULT][0].summary)
+    if proofs and violations:
+        both = f"{proofs[0].summary} But: {violations[0].summary}"
+        return Judgement(Verdict.ERROR, f"Two methods contradict each other. {both}")
+    if disagreement := _disagreement(evidence):
+        return Judgement(Verdict.ERROR, f"Two methods contradict each other. {disagreement}")
+    if violations:
+        witness = violations[0].witness
+        return Judgement(Verdict.REFUTED, violations[0].summary, witness and witness.point)
+    if proofs:
+        return Judgement(Verdict.PROVED, proofs[0].summary)
+    if held := [item for item in found[Outcome.HELD] if not item.probed]:
+        return Judgement(Verdict.SUPPORTED, held[0].summary)
+    named = _by_instance([item for item in evidence if not item.probed]).values()
+    if named and all(any(one.outcome is Outcome.HELD for _, one in group) for group in named):
+        return Judgement(Verdict.SUPPORTED, "Held at every instance, by one method or another.")
+    # What fell short at the author's own instances matters most.
+    open_ends = sorted(found[Outcome.INCONCLUSIVE], key=lambda item: item.probed or not item.measurements)
+    reason = " ".join(dict.fromkeys(item.summary for item in open_ends[:2]))
+    return Judgement(Verdict.UNDECIDED, reason or "No method applied. Name instances with `at`.")
+
+
+def _by_instance(evidence: list[Evidence]) -> dict[str, list[tuple[Evidence, Measurement]]]:
+    groups: dict[str, list[tuple[Evidence, Measurement]]] = defaultdict(list)
+    for item in evidence:
+        for measurement in item.measurements:
+            groups[describe(measurement.at)].append((item, measurement))
+    return groups
+
+
+def _disagreement(evidence: list[Evidence]) -> str | None:
+    for point, group in _by_instance(evidence).items():
+        trusted = [(item, one) for item, one in group if not is_asymptotic(one)]
+        for (first, one), (second, other) in itertools.combinations(trusted, 2):
+            for side, mine, theirs in (("left", one.left, other.left), ("right", one.right, other.right)):
+                if disjoint(mine, theirs):
+                    values = shown_apart(mine, theirs)
+                    return (
+                        f"The {side} side{f' at {point}' if point else ''} is {values[0]} by "
+                        f"{_route(first)} and {values[1]} by {_route(second)}."
+                    )
+    return None
+
+
+def _route(evidence: Evidence) -> str:
+    method = "simulation" if evidence.method is Method.SIMULATION else "exact computation"
+    return f"{method} of {evidence.route}" if evidence.route else method

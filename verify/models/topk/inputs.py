@@ -2,14 +2,17 @@
 
 import math
 import numbers
+import sys
 from collections.abc import Iterable
 from enum import StrEnum
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from verify.errors import InputError
+from verify.models.balls import fraction
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
@@ -48,10 +51,25 @@ def finite_values(x: Any, name: str = "x") -> Floats:
     return values
 
 
+def positive_fraction(value: Any, name: str) -> Fraction:
+    number = fraction(value, name)
+    if number <= 0:
+        raise InputError(f"{name} is {value}. It must be above 0.")
+    return number
+
+
 def positive_number(value: Any, name: str) -> float:
-    if not isinstance(value, numbers.Real) or not 0 < float(value) < math.inf:
-        raise InputError(f"{name} is {value!r}. It must be a finite number above 0.")
-    return float(value)
+    number = positive_fraction(value, name)
+    if not math.ulp(0.0) <= number <= sys.float_info.max:
+        raise InputError(f"{name} does not fit in a float. Change the units of the values.")
+    return float(number)
+
+
+def failure_chance(delta: Any) -> Fraction:
+    number = fraction(delta, "delta")
+    if not 0 <= number < 1:
+        raise InputError(f"delta is {delta}. It must be at least 0 and below 1.")
+    return number
 
 
 def whole_number(value: Any, name: str, least: int, most: float = math.inf) -> int:

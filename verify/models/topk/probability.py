@@ -24,7 +24,8 @@ _BLOCK = 16  # Items between two rows of the table of powers.
 _REACH = 56.0  # An item this many scales from t adds a linear term or nothing.
 _NEGLIGIBLE = 1e-17
 _LOG_2 = math.log(2)
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(10)
+# Two Gauss-Legendre rules end to end: three nodes for a sliver between kinks, ten otherwise.
+_NODES, _WEIGHTS = np.hstack([np.polynomial.legendre.leggauss(n) for n in (3, 10)])
 
 
 class _Side(NamedTuple):
@@ -200,7 +201,8 @@ def _log_integral(below: _Side, above: _Side, kinks: Floats) -> float:
             if end == t:
                 break
             half = (end - t) / 2
-            for node in range(len(_NODES)):
+            sliver = abs(half) * (1 + abs(slope) + math.sqrt(rise)) < 0.005
+            for node in range(0 if sliver else 3, 3 if sliver else len(_NODES)):
                 level, _, _, hazard = _height(below, above, t + half * (1 + _NODES[node]))
                 total += abs(half) * _WEIGHTS[node] * hazard * math.exp(level - peak)
             t = end

@@ -85,4 +85,6 @@ Pins = Annotated[
 Resume = Annotated[
     bool, typer.Option("--resume", help="Keep the results in --out that are still current.")
 ]
-Junit = Annotated[Path | None, typer.Option("--junit", metavar="FILE", help="Also write JUnit XML.")]
+Junit = Annotated[
+    Path | None, typer.Option("--junit", metavar="FILE", help="Also write JUnit XML.")
+]

@@ -5,7 +5,11 @@ from __future__ import annotations
 import os
 import re
 import sys
-from typing import TypeAlias
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from rich.text import Text
 
 # A piece of a line, alone or with the name of a Rich style.
 Part: TypeAlias = str | tuple[str, str]
@@ -24,19 +28,27 @@ def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
 
 
+def unstyled(parts: Iterable[Part]) -> str:
+    return printable("".join(part if isinstance(part, str) else part[0] for part in parts))
+
+
+def styled(parts: Iterable[Part]) -> Text:
+    from rich.text import Text
+
+    pieces = [(part, "") if isinstance(part, str) else part for part in parts]
+    return Text.assemble(*((printable(text), style) for text, style in pieces))
+
+
 def say(*parts: Part, stderr: bool = False) -> None:
     """Print one line: in colour on a terminal, and plain anywhere else."""
     stream = sys.stderr if stderr else sys.stdout
-    pieces = [(part, "") if isinstance(part, str) else part for part in parts]
-    pieces = [(printable(text), style) for text, style in pieces]
     try:
-        if stream.isatty() and any(style for _, style in pieces):
+        if stream.isatty() and not all(isinstance(part, str) for part in parts):
             from rich.console import Console
-            from rich.text import Text
 
-            Console(file=stream).print(Text.assemble(*pieces), soft_wrap=True)
+            Console(file=stream).print(styled(parts), soft_wrap=True)
         else:
-            print("".join(text for text, _ in pieces), file=stream, flush=True)
+            print(unstyled(parts), file=stream, flush=True)
     except BrokenPipeError:
         # The reader, such as `head`, has left. The report and the exit code are still wanted.
         with open(os.devnull, "w") as nowhere:  # noqa: PTH123

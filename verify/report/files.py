@@ -10,7 +10,6 @@ import os
 import platform
 import secrets
 import signal
-import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -20,6 +19,7 @@ import msgspec
 
 from verify.claims.result import FORMAT, ClaimResult, Effort, PaperSummary, Results
 from verify.errors import InputError
+from verify.report.signals import deferred
 
 RESULTS_NAME = "results.json"
 PAGE_NAME = "index.html"
@@ -98,7 +98,9 @@ def read_results(path: Path, *, accept_changed: bool = False) -> Results:
     return from_json(content, str(path), accept_changed=accept_changed)
 
 
-def from_json(text: str | bytes, name: str = "The file", *, accept_changed: bool = False) -> Results:
+def from_json(
+    text: str | bytes, name: str = "The file", *, accept_changed: bool = False
+) -> Results:
     try:
         content = msgspec.json.decode(text)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
@@ -155,7 +157,7 @@ def write_files(contents: Mapping[Path, str]) -> None:
         for path, text in contents.items():
             with _explained(path):
                 staged[path] = _stage(path, text)
-        with _uninterrupted():
+        with deferred(signal.SIGINT):
             for path, draft in staged.items():
                 with _explained(path):
                     draft.replace(path.resolve())
@@ -197,22 +199,6 @@ def _explained(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise write_error(path, error) from None
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Put off Ctrl-C until the block has ended."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    received: list[int] = []
-    previous = signal.signal(signal.SIGINT, lambda number, _frame: received.append(number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, previous)
-    if received:
-        signal.raise_signal(signal.SIGINT)
 
 
 def _foreign(value: Any) -> Any:

@@ -6,14 +6,14 @@ import shutil
 import sys
 import textwrap
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from typing import TypeAlias
 
 from verify.claims.evidence import Bounds, Evidence, Measurement, Step
-from verify.claims.result import ClaimResult, Results, Verdict
-from verify.report.console import Part, one_line, printable, say
+from verify.claims.result import ClaimResult, PaperSummary, Results, Verdict
+from verify.report.console import Part, one_line, printable, say, unstyled
 from verify.report.standing import Standing, remark, standing
 
 Line: TypeAlias = list[Part]
@@ -27,6 +27,7 @@ STYLES = {
 }
 _LABEL_WIDTH = 13
 _SHOWN_DIGITS = 6
+_WIDEST_LINE = 110
 
 
 def print_lines(lines: list[Line]) -> None:
@@ -35,10 +36,7 @@ def print_lines(lines: list[Line]) -> None:
 
 
 def as_text(lines: list[Line]) -> str:
-    return "\n".join(
-        printable("".join(part if isinstance(part, str) else part[0] for part in line))
-        for line in lines
-    )
+    return "\n".join(map(unstyled, lines))
 
 
 def print_claim(claim: ClaimResult, *, steps: bool = True) -> None:
@@ -46,10 +44,12 @@ def print_claim(claim: ClaimResult, *, steps: bool = True) -> None:
     print_lines(claim_in_full(claim, steps=steps))
 
 
-def claim_in_brief(claim: ClaimResult, id_width: int = 0, scope_width: int = 0) -> list[Line]:
+def claim_in_brief(claim: ClaimResult, id_width: int = 0, *, resumed: bool = False) -> list[Line]:
     """The id, verdict, scope and time, with more below only if the claim needs attention."""
-    notes = [note for note in (remark(claim), *claim.flags) if note]
+    notes = [note for note in (remark(claim), *claim.flags, "resumed" * resumed) if note]
     scope = one_line(claim.scope) + (f" ({', '.join(notes)})" if notes else "")
+    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDEST_LINE
+    scope_width = max(0, min(columns, _WIDEST_LINE) - max(id_width, len(claim.id)) - 23)
     lines: list[Line] = [
         [
             one_line(claim.id).ljust(id_width) + "  ",
@@ -66,17 +66,21 @@ def claim_in_brief(claim: ClaimResult, id_width: int = 0, scope_width: int = 0) 
     return lines + [[line] for detail in details for line in _wrapped(detail, "    ", "    ")]
 
 
+def paper_notices(papers: Sequence[PaperSummary]) -> list[Line]:
+    notices = [f"warning: {warning}" for paper in papers for warning in paper.warnings]
+    notices += [
+        f"No claim yet in {p.title}: {', '.join(p.unclaimed)}" for p in papers if p.unclaimed
+    ]
+    return [line for notice in notices for line in _field("", notice)]
+
+
 def summary(results: Results) -> list[Line]:
     lines: list[Line] = []
     for claim in results.claims:
         if claim.rests_on_refuted:
             steps = ", ".join(claim.rests_on_refuted)
             lines += _field("", f"{claim.id} rests on a refuted step: {steps}")
-    for paper in results.papers:
-        for warning in paper.warnings:
-            lines += _field("", f"warning: {warning}")
-        if paper.unclaimed:
-            lines += _field("", f"No claim yet in {paper.title}: {', '.join(paper.unclaimed)}")
+    lines += paper_notices(results.papers)
 
     counts = Counter(claim.verdict for claim in results.claims)
     expected = Counter(c.verdict for c in results.claims if c.verdict == c.notes.expect)

@@ -1,0 +1,40 @@
+"""`verify run`."""
+
+from typing import Annotated
+
+import typer
+
+from verify.claims.result import Effort
+from verify.cli import options
+
+Targets = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="TARGET...",
+        help="Claim files, folders, ids or globs. Without a path, ids name bundled claims.",
+    ),
+]
+
+
+def command(
+    targets: Targets,
+    pins: options.Pins = None,
+    as_json: options.Json = False,
+    out: options.Out = options.DEFAULT_OUT,
+    junit: options.Junit = None,
+    seed: options.Seed = 0,
+    effort: options.EffortLevel = Effort.STANDARD,
+    timeout: options.Timeout = None,
+    error_budget: options.ErrorBudget = options.DEFAULT_ERROR_BUDGET,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    resume: options.Resume = False,
+) -> None:
+    """Check claim files, folders or ids, and write the report."""
+    from verify.claims.settings import Settings
+    from verify.cli.running import Outputs, run_and_report
+    from verify.runner.planning import Options
+
+    settings = Settings(seed, effort, error_budget, options.parse_pins(pins), timeout)
+    chosen = Options(settings, jobs, scheduler)
+    raise typer.Exit(run_and_report(targets, chosen, Outputs(out, junit, as_json), resume))

@@ -1,0 +1,86 @@
+"""What `all`, `run` and `show` share: the run itself, its files and its exit code."""
+
+from __future__ import annotations
+
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from verify.claims.result import Results
+from verify.cli.exits import ExitCode, exit_code
+from verify.cli.output import print_json, prints_to_stderr
+from verify.errors import InputError
+from verify.report import files
+from verify.report.console import say
+from verify.report.interim import render_interim
+from verify.report.junit import to_junit
+from verify.report.progress import RunProgress
+from verify.report.terminal import print_lines, summary
+from verify.runner.journal import Journal
+from verify.runner.local import default_jobs
+from verify.runner.planning import Options
+from verify.runner.session import Interrupted, run_session
+
+
+@dataclass(frozen=True)
+class Outputs:
+    folder: Path
+    junit: Path | None
+    as_json: bool
+
+
+def run_and_report(targets: Sequence[str], options: Options, outputs: Outputs, resume: bool) -> int:
+    # Users' code may change the working folder.
+    folder, junit = outputs.folder.absolute(), outputs.junit and outputs.junit.absolute()
+    report = [folder / files.RESULTS_NAME, folder / files.PAGE_NAME]
+    if junit and junit.resolve() in [path.resolve() for path in report]:
+        raise InputError(f"--junit {outputs.junit} is a file of the report. Choose another name.")
+    files.ensure_writable(*report, *([junit] if junit else []))
+    journal = Journal(folder, resume=resume)
+    try:
+        results = checked(
+            targets, options, journal, lines=not outputs.as_json, quiet=outputs.as_json
+        )
+        contents = files.report_files(folder, results)
+    except Interrupted as interruption:
+        results = interruption.results
+        if not results.claims:
+            raise
+        contents = dict(zip(report, (files.to_json(results), render_interim(results)), strict=True))
+    files.write_files(contents | ({junit: to_junit(results)} if junit else {}))
+    journal.discard()
+    if outputs.as_json:
+        print_json(results)
+    else:
+        print_lines(summary(results))
+        say(f"Report: {outputs.folder / files.PAGE_NAME}")
+    if results.unfinished:
+        left = len(results.unfinished)
+        say(f"Interrupted with {left} still to check. Add --resume to go on.", stderr=True)
+        return ExitCode.INTERRUPTED
+    return exit_code(results.claims)
+
+
+def checked(
+    targets: Sequence[str], options: Options, journal: Journal | None, *, lines: bool, quiet: bool
+) -> Results:
+    """With `quiet`, nothing that users' code prints reaches stdout."""
+    with (
+        _termination_as_interruption(),
+        prints_to_stderr() if quiet else nullcontext(),
+        closing(RunProgress(lines=lines)) as progress,
+    ):
+        options = replace(options, jobs=options.jobs or default_jobs())
+        return run_session(targets, options, progress, journal)
+
+
+@contextmanager
+def _termination_as_interruption() -> Iterator[None]:
+    with ExitStack() as restore:
+        if threading.current_thread() is threading.main_thread():
+            previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+            restore.callback(signal.signal, signal.SIGTERM, previous)
+        yield

@@ -1,0 +1,59 @@
+"""Results as JUnit XML, which CI services display."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+from verify.claims.result import ClaimResult, Results
+from verify.report.console import one_line
+from verify.report.standing import Standing, remark, standing
+from verify.report.terminal import as_text, claim_in_full
+
+# An undecided claim fails the run, so it must not look like a harmless skip.
+_TAGS = {Standing.UNEXPECTED: "failure", Standing.UNDECIDED: "failure", Standing.ERROR: "error"}
+
+
+def to_junit(results: Results) -> str:
+    """A suite for each paper and a case for each claim."""
+    by_paper: dict[str, list[Element]] = defaultdict(list)
+    for claim in results.claims:
+        by_paper[one_line(claim.paper)].append(_case(claim))
+    for id in results.unfinished:
+        case = Element("testcase", classname="unfinished", name=one_line(id), time="0")
+        SubElement(case, "skipped", message="The run was interrupted.")
+        by_paper["unfinished"].append(case)
+    root = Element("testsuites", name="verify")
+    for paper, cases in by_paper.items():
+        SubElement(root, "testsuite", _totals(cases), name=paper).extend(cases)
+    root.attrib |= _totals(list(root.iter("testcase"))) | {"time": f"{results.seconds:.3f}"}
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+
+
+def _case(claim: ClaimResult) -> Element:
+    names = {"classname": one_line(claim.paper), "name": one_line(claim.id)}
+    case = Element("testcase", names, time=f"{claim.seconds:.3f}")
+    file, _, line = one_line(claim.source).rpartition(":")
+    if file:
+        case.attrib |= {"file": file, "line": line}
+    verdict = ", ".join(filter(None, (claim.verdict, remark(claim))))
+    if tag := _TAGS.get(standing(claim)):
+        message = one_line(f"{verdict}: {claim.reason}")
+        problem = SubElement(case, tag, type=str(claim.verdict), message=message)
+        problem.text = as_text(claim_in_full(claim, steps=False))
+    else:
+        SubElement(case, "system-out").text = one_line(f"{verdict}: {claim.scope}")
+    return case
+
+
+def _totals(cases: list[Element]) -> dict[str, str]:
+    tags = [child.tag for case in cases for child in case]
+    return {
+        "tests": str(len(cases)),
+        "failures": str(tags.count("failure")),
+        "errors": str(tags.count("error")),
+        "skipped": str(tags.count("skipped")),
+        "time": f"{sum(float(case.attrib['time']) for case in cases):.3f}",
+    }

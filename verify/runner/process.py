@@ -1,0 +1,163 @@
+"""Worker processes, seen from outside. Each has a supervisor, so that it can fail alone."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import re
+import signal
+import tempfile
+import threading
+import time
+from contextlib import closing, suppress
+from multiprocessing import resource_tracker
+from pathlib import Path
+
+from verify.runner import child
+from verify.runner.sharing import Offer
+from verify.runner.tasks import Failure, Lender, Task, Workers
+
+_THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR")
+_ENVIRONMENT = {f"{library}_NUM_THREADS": "1" for library in _THREAD_LIMITS} | {
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "PYTHONHASHSEED": "0",  # SymPy's choices can follow the order of a set.
+}
+_START_SECONDS = 600.0
+_POLL_SECONDS = 0.5
+_FRAME = re.compile(r'^\s*File "(.*)", line (\d+)', re.MULTILINE)
+_starting = threading.Lock()
+
+
+class WorkerProcess:
+    """One persistent process. `preload` names a module to import while it waits for work."""
+
+    def __init__(self, preload: str | None = None) -> None:
+        from joblib.externals.loky.backend import get_context
+        from joblib.externals.loky.backend import resource_tracker as loky_tracker
+
+        self._pipe, far_end = multiprocessing.Pipe()
+        lifeline, self._lifeline = multiprocessing.Pipe(duplex=False)
+        self._trace, self._trace_name = tempfile.mkstemp(prefix="verify-")
+        self._process = get_context("loky").Process(
+            target=child.serve,
+            args=(far_end, lifeline, self._trace_name, preload),
+            env=_ENVIRONMENT,
+        )
+        self.alive = True
+        with _starting, far_end, lifeline:
+            # These unblock signals as they start, so they go first.
+            loky_tracker.ensure_running()
+            resource_tracker.ensure_running()
+            # The child inherits the mask, and so cannot be interrupted half started.
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+            # A Dask worker is a daemon, which may not have children for fear of orphans.
+            current = multiprocessing.current_process()
+            daemon, current.daemon = current.daemon, False
+            try:
+                self._process.start()
+            finally:
+                current.daemon = daemon
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def run(self, task: Task, workers: Workers) -> bytes | Failure:
+        """Wait for the task's result, meanwhile passing on the chunks that it lends."""
+        started = time.monotonic()
+        deadline = started + _START_SECONDS
+        with closing(Lender(workers, task)) as lender, suppress(EOFError, OSError):
+            self._pipe.send(task)
+            while time.monotonic() < deadline:
+                if not self._pipe.poll(_POLL_SECONDS):
+                    # A process that it forked could hold the pipe open after its death.
+                    if not self._process.is_alive():
+                        break
+                    continue
+                message = self._pipe.recv()
+                if isinstance(message, bytes | Failure):
+                    return message
+                if isinstance(message, Offer):
+                    self._pipe.send(lender(message))
+                else:
+                    # The process ends itself at the limit, after it has said where it was.
+                    started = time.monotonic()
+                    deadline = started + (task.limit or float("inf")) + 1
+        return self._post_mortem(started, overdue=time.monotonic() >= deadline)
+
+    def _post_mortem(self, started: float, *, overdue: bool) -> Failure:
+        seconds = time.monotonic() - started
+        self._process.join(0.2)
+        self.kill()
+        trace = os.pread(self._trace, 1 << 16, 0).decode(errors="replace")
+        main_thread = trace.strip().rpartition("\nThread 0x")[2]
+        frames = tuple((file, int(line)) for file, line in _FRAME.findall(main_thread))
+        if overdue or trace.startswith("Timeout"):
+            return Failure("hung", "", frames, seconds)
+        return Failure("crashed", _cause_of_death(self._process.exitcode), frames, seconds)
+
+    def kill(self) -> None:
+        """End the process and all that it started. Any thread may call this."""
+        if self.alive:
+            self.alive = False
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            if self._process.is_alive():  # It may not have its own group yet.
+                with suppress(ProcessLookupError):
+                    os.kill(self._process.pid, signal.SIGKILL)
+        self._process.join(5)
+
+    def close(self) -> None:
+        self.kill()
+        self._pipe.close()
+        self._lifeline.close()
+        os.close(self._trace)
+        Path(self._trace_name).unlink(missing_ok=True)
+
+
+class Processes:
+    """Worker processes that are started as needed, reused, and replaced when they die."""
+
+    def __init__(self, preload: str | None = None) -> None:
+        self._preload = preload
+        self._lock = threading.Lock()
+        self._idle: list[WorkerProcess] = []
+        self._busy: set[WorkerProcess] = set()
+        self._closed = False
+
+    def warm_up(self, count: int) -> None:
+        with self._lock:
+            while len(self._idle) + len(self._busy) < count:
+                self._idle.insert(0, WorkerProcess(self._preload))
+
+    def run(self, task: Task, workers: Workers) -> bytes | Failure:
+        with self._lock:
+            if self._closed:
+                return Failure("crashed", "was stopped")
+            process = self._idle.pop() if self._idle else WorkerProcess(self._preload)
+            self._busy.add(process)
+        try:
+            return process.run(task, workers)
+        except BaseException:
+            process.kill()
+            raise
+        finally:
+            with self._lock:
+                self._busy.remove(process)
+                if process.alive:
+                    self._idle.append(process)
+                else:
+                    process.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for process in self._busy:
+                process.kill()
+            while self._idle:
+                self._idle.pop().close()
+
+
+def _cause_of_death(code: int | None) -> str:
+    if code is None or code >= 0:
+        return f"exited with code {code}"
+    if -code == signal.SIGKILL:
+        return "was killed, perhaps for want of memory"
+    return f"crashed ({signal.strsignal(-code)})"

@@ -8,6 +8,7 @@ from functools import reduce
 from flint import arb, ctx
 
 from verify.certify.interval import ONE, ZERO, Interval
+from verify.language.printing import to_text
 from verify.language.tree import Binary, Call, Constant, Expr, Name, Negative, Number
 
 _TWO = Interval.exact(2)
@@ -24,8 +25,6 @@ class DomainError(ArithmeticError):
         self.term, self.cause = term, cause
 
     def __str__(self) -> str:
-        from verify.language.printing import to_text
-
         return f"{to_text(self.term)} {self.verb} undefined: {self.cause}"
 
 

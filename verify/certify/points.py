@@ -12,9 +12,11 @@ from fractions import Fraction
 from verify.certify.constants import reduce_constant
 from verify.certify.enclosure import DomainError, MaybeUndefined, Undefined, enclose
 from verify.certify.interval import ZERO, Interval
-from verify.certify.rational import fold
+from verify.certify.rational import bits, fold
 from verify.claims.evidence import Witness
 from verify.errors import InputError
+from verify.language.parser import parse_expression
+from verify.language.printing import to_text
 from verify.language.problem import Domain, Problem
 from verify.language.tree import (
     Binary,
@@ -34,7 +36,7 @@ Point = Mapping[str, Fraction | int | Expr]
 
 _LOW_PRECISIONS = (96, 384)
 _HIGH_PRECISIONS = (1536, 6144, 24576)
-_FRACTION = re.compile(r"-?\d{1,4000}(/[1-9]\d{0,3999})?")
+_FRACTION = re.compile(r"-?\d{1,4000}(/[1-9]\d{0,3999}|\.\d{1,4000})?", re.ASCII)
 
 
 def exact_value(expr: Expr) -> Fraction | None:
@@ -110,8 +112,6 @@ def contains(domain: Domain, point: Point) -> bool | None:
 
 def read_point(point: Mapping[str, str]) -> dict[str, Expr] | None:
     """The values of a stored point, if each is a closed expression that is defined."""
-    from verify.language.parser import parse_expression
-
     values: dict[str, Expr] = {}
     for name, text in point.items():
         try:
@@ -123,6 +123,19 @@ def read_point(point: Mapping[str, str]) -> dict[str, Expr] | None:
             return None
         values[name] = value
     return values
+
+
+def write_point(point: Point) -> dict[str, str]:
+    """Each value as text: a fraction where that is short, so that any tool can read it."""
+    written = {}
+    for name, value in sorted(_expressions(point).items()):
+        short = isinstance(value, Number) and bits(value.value) <= 40
+        written[name] = str(value.value) if isinstance(value, Number) and short else to_text(value)
+    return written
+
+
+def describe_point(point: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in point.items())
 
 
 def check_witness(problem: Problem, point: Mapping[str, str]) -> Witness | None:

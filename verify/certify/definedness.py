@@ -1,0 +1,224 @@
+"""The search for a point of the domain at which the statement, as written, is undefined."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from verify.certify.counterexample import hunts
+from verify.certify.enclosure import DomainError, enclose
+from verify.certify.interval import REALS, Interval
+from verify.certify.points import (
+    contains,
+    describe_point,
+    holds,
+    read_point,
+    why_undefined,
+    write_point,
+)
+from verify.certify.rational import fold
+from verify.certify.search.numbers import simplest_between
+from verify.certify.search.solving import ZERO
+from verify.language.printing import to_text
+from verify.language.problem import Domain, Problem
+from verify.language.tree import (
+    FLIPPED,
+    Binary,
+    Call,
+    Expr,
+    Name,
+    Negative,
+    Number,
+    Relation,
+    free_names,
+    substitute,
+    walk,
+)
+
+_PRECISION = 1200
+_HAIR = Interval.exact(Fraction(1, 2**1000))
+_VAST = Interval.exact(2**40).exp()
+
+
+@dataclass(frozen=True)
+class Flaw:
+    """`point` is None when the bad point is only known to lie between two others."""
+
+    description: str
+    point: dict[str, str] | None
+
+
+def find_flaw(problem: Problem, rounds: range) -> Flaw | None:
+    box = _inner_box(problem)
+    for need, term in _requirements(problem, box):
+        if _plainly_true(need.relation, box):
+            continue
+        for hunt in hunts(need, rounds):
+            witness = hunt.run()
+            if witness and (flaw := _flaw_at(problem, witness.point)):
+                return flaw
+            for near in hunt.near_misses[:6] if need.relation.operator == "!=" else []:
+                if place := _crossing(need, near):
+                    zero = to_text(need.relation.left)
+                    return Flaw(f"{to_text(term)} is undefined {place}, where {zero} is 0", None)
+    return None
+
+
+def _requirements(problem: Problem, box: dict[str, Interval]) -> list[tuple[Problem, Expr]]:
+    """What each partial operation needs, inner ones first, with the operation."""
+    domain = problem.domain
+    needs: dict[tuple[Relation, ...], tuple[Problem, Expr]] = {}
+
+    def need(term: Expr, relation: Relation, *unless: Relation) -> None:
+        narrowed = Domain((*domain.conditions, *unless), domain.integers)
+        needs.setdefault((relation, *unless), (Problem(relation, narrowed), term))
+
+    for term in reversed(list(walk(problem.relation))):
+        match term:
+            case Call("sqrt", (argument,)):
+                need(term, Relation(">=", argument, ZERO))
+            case Call("log" | "log2", (argument,)):
+                need(term, Relation(">", argument, ZERO))
+                for factor in _factors(argument):
+                    if factor != argument:
+                        need(term, Relation("!=", factor, ZERO))
+            case Binary("/", _, divisor):
+                for factor in _factors(divisor):
+                    need(term, Relation("!=", factor, ZERO))
+            case Binary("^", base, exponent):
+                if not _is_whole(fold(exponent), domain.integers):
+                    fractional = Relation("!=", Call("floor", (exponent,)), exponent)
+                    need(term, Relation(">=", base, ZERO), fractional)
+                if not _plainly_true(Relation(">=", exponent, ZERO), box):
+                    for factor in _factors(base):
+                        need(term, Relation("!=", factor, ZERO), Relation("<", exponent, ZERO))
+    return list(needs.values())
+
+
+def _factors(expr: Expr) -> Iterator[Expr]:
+    """Expressions whose zeros are zeros of `expr`, wherever that is defined."""
+    match expr:
+        case Binary("*", left, right):
+            yield from _factors(left)
+            yield from _factors(right)
+        case Binary("^", base, Number(value)) if value > 0:
+            yield from _factors(base)
+        case Negative(inner) | Binary("/", inner, _):
+            yield from _factors(inner)
+        case Call("abs" | "sqrt" | "sinh" | "tanh" | "erf", (inner,)):
+            yield from _factors(inner)
+        case _:
+            yield expr
+
+
+def _is_whole(expr: Expr, integers: frozenset[str]) -> bool:
+    match expr:
+        case Number(value):
+            return value.denominator == 1
+        case Name(name):
+            return name in integers
+        case Negative(operand):
+            return _is_whole(operand, integers)
+        case Binary("+" | "-" | "*", left, right):
+            return _is_whole(left, integers) and _is_whole(right, integers)
+    return isinstance(expr, Call) and expr.function in ("floor", "ceil")
+
+
+def _inner_box(problem: Problem) -> dict[str, Interval]:
+    """A box round all but a hair of the domain. It spares searches, and proves nothing."""
+    box = dict.fromkeys(problem.variables, _VAST.hull(-_VAST))
+    for condition in problem.domain.conditions * 2:
+        left, operator, right = condition.left, condition.operator, condition.right
+        for side, sign, other in ((left, operator, right), (right, FLIPPED[operator], left)):
+            if not isinstance(side, Name) or sign == "!=":
+                continue
+            try:
+                limit = enclose(other, box, _PRECISION, where_defined=True)
+            except DomainError:
+                continue
+            if sign in ("<", ">"):
+                moved = Binary("-" if sign == "<" else "+", Name("limit"), Name("hair"))
+                limit = enclose(moved, {"limit": limit, "hair": _HAIR}, _PRECISION)
+            allowed = Interval(
+                REALS.lo if "<" in sign else limit.lo, REALS.hi if ">" in sign else limit.hi
+            )
+            box[side.name] = box[side.name].intersection(allowed) or box[side.name]
+    return box
+
+
+def _plainly_true(relation: Relation, box: dict[str, Interval]) -> bool:
+    return _on_box(relation, box, where_defined=True) is True
+
+
+def _on_box(relation: Relation, box: dict[str, Interval], *, where_defined: bool) -> bool | None:
+    try:
+        left, right = (
+            enclose(side, box, _PRECISION, where_defined=where_defined)
+            for side in (relation.left, relation.right)
+        )
+    except DomainError:
+        return None
+    return left.compare(relation.operator, right)
+
+
+def _flaw_at(problem: Problem, partial: dict[str, str]) -> Flaw | None:
+    point = dict.fromkeys(problem.variables, "1") | partial
+    values = read_point(point)
+    if values is None or not contains(problem.domain, values):
+        return None
+    for side in (problem.relation.left, problem.relation.right):
+        if error := why_undefined(side, values):
+            place = f" at {describe_point(point)}" if point else ""
+            return Flaw(f"{to_text(error.term)} is undefined{place}: {error.cause}", point)
+    return None
+
+
+def _crossing(need: Problem, near: dict[str, float]) -> str | None:
+    """Words for a segment of the domain on which the left side is continuous and changes sign."""
+    expr = need.relation.left
+    if set(near) != set(need.variables) or not all(abs(x) < 1e300 for x in near.values()):
+        return None
+    for width in (Fraction(1, 10**3), Fraction(1, 10**6), Fraction(1, 10**10)):
+        for name in sorted(free_names(expr) - need.domain.integers):
+            fixed = {
+                other: Number(_between(value, -width / 1000, width / 1000))
+                for other, value in near.items()
+                if other != name
+            }
+            ends = [
+                _between(near[name], *span) for span in ((-width, -width / 2), (width / 2, width))
+            ]
+            line, rest = substitute(expr, fixed), need.domain.substituted(fixed)
+            segment = {name: Interval.between(min(ends), max(ends))}
+            product = Binary("*", *(substitute(line, {name: Number(end)}) for end in ends))
+            if (
+                holds(Relation("<", product, ZERO))
+                and contains(need.domain, {**fixed, name: ends[0]})
+                and all(_on_box(part, segment, where_defined=False) for part in rest.conditions)
+                and _is_continuous(line, segment)
+            ):
+                others = f", with {describe_point(write_point(fixed))}" if fixed else ""
+                return f"at some {name} between {min(ends)} and {max(ends)}{others}"
+    return None
+
+
+def _between(value: float, lo: Fraction, hi: Fraction) -> Fraction:
+    if value.is_integer() and lo < 0 < hi:
+        return Fraction(value)
+    return simplest_between(*sorted(Fraction(value) * (1 + share) for share in (lo, hi)))
+
+
+def _is_continuous(expr: Expr, box: dict[str, Interval]) -> bool:
+    try:
+        enclose(expr, box, _PRECISION)
+        for node in walk(expr):
+            match node:
+                case Call("floor" | "ceil", _) if not enclose(node, box, _PRECISION).is_point:
+                    return False
+                case Binary("^", base, exponent) if free_names(exponent):
+                    if enclose(base, box, _PRECISION).sign != 1:
+                        return False
+    except DomainError:
+        return False
+    return True

@@ -1,0 +1,135 @@
+"""From a point of the search to exact points: the same one, shorter ones, or a closed form."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import TypeAlias
+
+from flint import arb, ctx
+
+from verify.certify import decimals
+from verify.certify.rational import fold
+from verify.certify.search import numbers
+from verify.certify.search.solving import ZERO, combine
+from verify.certify.search.space import Points, Space
+from verify.certify.search.tape import Tape
+from verify.language.tree import Call, Expr, Number, substitute
+
+# For each axis, an expression in the variables before it.
+Recipe: TypeAlias = list[Expr]
+
+_PLAIN = [Fraction(text) for text in ("1", "0", "2", "1/2", "-1", "3", "-2", "-1/2", "1/4", "3/4")]
+_DECADES = [*range(1, 11), 12, 15, 20, 25, 30, 40, 50, 70, 100, 150, 200, 300, 500, 1000, 2000]
+_DECADES += [step * 10**power for power in range(3, 15) for step in (3, 10)]
+
+
+def realise(space: Space, recipe: Recipe) -> dict[str, Expr]:
+    """The closed value of every variable, those solved from equalities included."""
+    values: dict[str, Expr] = {}
+    for axis, expr in zip(space.axes, recipe, strict=False):
+        values[axis.name] = fold(substitute(expr, values))
+    return values | {name: fold(substitute(expr, values)) for name, expr in space.solved.items()}
+
+
+def balls(space: Space, recipe: Recipe) -> dict[str, arb]:
+    values: dict[str, arb] = {}
+    for axis, expr in zip(space.axes, recipe, strict=False):
+        (values[axis.name],) = Tape([expr]).balls(values)
+    return values
+
+
+def literal(space: Space, points: Points, column: int) -> Recipe:
+    return [
+        _shifted(space, points, place, column, points.decade[place, column])
+        for place in range(len(space.axes))
+    ]
+
+
+def shorten(space: Space, points: Points, column: int, accept: Callable[[Recipe], bool]) -> Recipe:
+    """Make each variable in turn as plain as `accept` allows."""
+    recipe = literal(space, points, column)
+    for place in range(len(recipe)):
+        for option in dict.fromkeys(_shorter(space, points, place, column, recipe)):
+            trial = [*recipe[:place], option, *recipe[place + 1 :]]
+            if accept(trial):
+                recipe = trial
+                break
+    return recipe
+
+
+def recognised(space: Space, points: Points, column: int, tolerance: float) -> Recipe | None:
+    """The simplest exact point within a relative `tolerance`, where floats can express it."""
+    values, offsets = space.floats(points.take([column]))
+    recipe: Recipe = []
+    for axis, distances in zip(space.axes, offsets, strict=True):
+        value = float(values[axis.name][0][0])
+        if not math.isfinite(value):
+            return None
+        if axis.whole:
+            recipe.append(Number(Fraction(round(value))))
+            continue
+        slack = tolerance * max(abs(value), 0.1)
+        options = [numbers.recognise(value, slack)]
+        for landmark, distance in zip(axis.landmarks[1:], distances[1:, 0], strict=True):
+            if abs(distance) <= slack:
+                options.append((1.5, landmark))
+            elif landmark == axis.landmarks[points.landmark[len(recipe), column]]:
+                cost, offset = numbers.recognise(float(distance), slack)
+                options.append((cost + 2, combine(landmark, "+", offset)))
+        recipe.append(min(options, key=lambda option: option[0])[1])
+    return recipe
+
+
+def _shifted(
+    space: Space, points: Points, place: int, column: int, decade: float, digits: int = 17
+) -> Expr:
+    axis, side = space.axes[place], points.side[place, column]
+    base = axis.landmarks[points.landmark[place, column]]
+    offset = numbers.power_of_ten(side, decade, digits) if side else ZERO
+    if axis.whole:
+        base = fold(Call("floor", (combine(base, "+", Number(Fraction(1, 2))),)))
+        if isinstance(offset, Number):
+            offset = Number(Fraction(round(offset.value)))
+        elif decade < 0:
+            offset = ZERO
+    return combine(base, "+", offset)
+
+
+def _shorter(
+    space: Space, points: Points, place: int, column: int, recipe: Recipe
+) -> Iterator[Expr]:
+    whole, decade = space.axes[place].whole, points.decade[place, column]
+
+    def allowed(values: list[Fraction]) -> list[Expr]:
+        return [Number(value) for value in values if not whole or value.denominator == 1]
+
+    def value_of(expr: Expr) -> Fraction | None:
+        with ctx.workprec(400):
+            found = balls(space, [*recipe[:place], expr])[space.axes[place].name]
+        moderate = found.is_finite() and abs(int(found.mid().man_exp()[1])) < 8000
+        return decimals.to_fraction(found.mid()) if moderate else None
+
+    yield from allowed(_PLAIN)
+    value = value_of(recipe[place])
+    for nearer in _DECADES:
+        if nearer >= abs(decade):
+            break
+        shifted = _shifted(space, points, place, column, math.copysign(nearer, decade))
+        if nearer > numbers.LONGEST_DECADE or isinstance(shifted, Number):
+            yield shifted
+        elif (near := value_of(shifted)) is not None:
+            yield from allowed([*numbers.roundings(near, 1 + (decade < 0) * min(nearer, 12))][-2:])
+    if value is not None:
+        yield from allowed(list(numbers.roundings(value, 2)))
+        yield from allowed([value.limit_denominator(most) for most in (12, 100)])
+        yield from allowed(list(numbers.roundings(value, 18)))
+    for digits in (1, 2, 4, 8):
+        shifted = _shifted(space, points, place, column, decade, digits)
+        if isinstance(shifted, Number):
+            yield shifted
+    if value is not None:
+        yield from allowed(list(numbers.roundings(value, 60))[-2:])
+    for digits in (1, 2, 4, 8):
+        yield _shifted(space, points, place, column, decade, digits)

@@ -87,7 +87,7 @@ def _norms(vectors: Floats, norm: Norm) -> Floats:
 def _enclosures(
     data: Comparisons, solved: Elimination, edges: Integers, steps: Integers, norm: Norm
 ) -> tuple[Floats, Floats]:
-    """Bounds on each change's size, allowing for rounding: close for those that may be the largest."""
+    """Bounds on each size, allowing for rounding. They are close where it may be the largest."""
     i, j = data.edges[edges].T
     delta = steps / data.totals[edges] / data.d
     mass = solved.law[i] + solved.law[j]

@@ -1,0 +1,46 @@
+"""`verify ranking`: the top-k paper's ranking theorem on the user's own comparisons."""
+
+from typing import Annotated
+
+import typer
+
+from verify.cli import options, tables
+
+
+def command(
+    file: tables.File = None,
+    top: Annotated[
+        int, typer.Option(metavar="N", min=1, help="How many items to list. The JSON has all.")
+    ] = 30,
+    example: tables.Example = False,
+    winner_column: Annotated[str | None, tables.column_option("winner")] = None,
+    loser_column: Annotated[str | None, tables.column_option("loser")] = None,
+    match_case: Annotated[
+        bool,
+        typer.Option("--match-case", help="Keep Ann and ANN as two items."),
+    ] = False,
+    delimiter: tables.Delimiter = None,
+    encoding: tables.Encoding = None,
+    header: tables.Header = None,
+    skip_rows: tables.SkipRows = 0,
+    as_json: options.Json = False,
+    out: tables.Out = options.DEFAULT_OUT,
+    seed: options.Seed = 0,
+) -> None:
+    """Rank items from your comparisons, and show how far one comparison can move the scores.
+
+    FILE has a winner and a loser in each row. Nothing is drawn, so every --seed gives one result.
+    """
+    from verify.analysis.reading.matches import read_matches
+    from verify.analysis.reading.table import Layout
+
+    path, page = tables.source(file, example, "comparisons.csv"), out / "ranking.html"
+    layout = Layout(delimiter, encoding, header, skip_rows)
+    matches = read_matches(path, layout, winner_column, loser_column, match_case)
+    tables.check_destination(page, path)
+
+    from verify.analysis.standings import analyse_ranking
+    from verify.analysis.standings_page import ranking_page
+
+    analysis = analyse_ranking(matches)
+    tables.present(f"Ranking of {path.name}", ranking_page(analysis, top), analysis, page, as_json)

@@ -1,13 +1,14 @@
-"""Qiao, Su and Zhang, "Oneshot Differentially Private Top-k Selection", ICML 2021.
-
-Algorithm 1 adds Laplace noise of scale lambda to each of m values. It releases the unordered set
-of the k smallest, and each member's value plus fresh noise. Neighbouring inputs differ by at most
-s in every coordinate. The statements of the main text were read in a machine transcription.
-"""
+"""The one-shot top-k paper, and the definitions that its results share."""
 
 from verify import Paper
 
-paper = Paper("Oneshot Differentially Private Top-k Selection")
+paper = Paper(
+    "Oneshot Differentially Private Top-k Selection",
+    citation="Gang Qiao, Weijie J. Su and Li Zhang, ICML 2021",
+    note="""Algorithm 1 adds Laplace noise of scale λ to each of m values. It releases the unordered
+    set of the k smallest, and each member's value plus fresh noise. Neighbouring inputs differ by
+    at most s in every coordinate. The paper was read in a machine transcription.""",
+)
 
 # Bennett's function, and the standard Laplace density and distribution function.
 paper.define("h(u) = (1 + u)*log(1 + u) - u")

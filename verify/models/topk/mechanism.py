@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from verify.errors import InputError
 from verify.models.compiled import kernel
 from verify.models.topk.inputs import (
     Floats,
@@ -56,6 +57,8 @@ def release(
     scale = positive_number(scale, "scale")
     size = whole_number(size, "size", 0)
     mode = output_mode(output)
+    if not isinstance(rng, np.random.Generator):
+        raise InputError(f"rng is {rng!r}. Pass a generator, such as numpy.random.default_rng(0).")
 
     order = np.argsort(values, kind="stable")
     centres = standardise(values[order], k, scale)
@@ -110,7 +113,7 @@ def smallest_by_screening(
     """The same law as `smallest_plainly`, drawing only the noisy values below `level`."""
     tails = np.exp(-np.abs(level - centres)) / 2
     chances = np.where(centres > level, tails, 1 - tails)
-    with np.errstate(divide="ignore"):
+    with np.errstate(divide="ignore", over="ignore"):
         mean_skips = 1 / np.abs(np.log1p(-chances))
     ranks, noisy = np.empty((size, k), dtype=np.int64), np.empty((size, k))
     _screen(centres, chances, mean_skips, rng, ranks, noisy)

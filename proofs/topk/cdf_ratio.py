@@ -1,0 +1,61 @@
+"""Lemma 4.3: how far the Laplace distribution function G can move.
+
+The proof writes G(w) - G(z) = g(t) (w - z) for some t between z and w, and then bounds g(t) in
+three cases.
+"""
+
+from . import paper
+
+paper.claim(
+    "topk.cdf-ratio",
+    "|G(w) - G(z)| <= 2*a*exp(a)*G(z)*(1 - G(z))",
+    given="a = |w - z|; X ~ Laplace(0, 1)",
+    at=[{"z": 0, "w": 0.01}, {"z": -2, "w": -1}, {"z": 1, "w": -1}],
+    measured_by="P(min(z, w) < X <= max(z, w))",
+    uses=[f"topk.cdf-ratio.{step}" for step in ("cdf", "negative", "positive", "mixed")],
+    title="A move of a changes G by at most 2a·exp(a)·G(1 − G)",
+    where="Lemma 4.3",
+)
+
+paper.claim(
+    "topk.cdf-ratio.cdf",
+    "P(X <= z) == G(z)",
+    given="X ~ Laplace(0, 1)",
+    at={"z": [-2, 0.5]},
+    title="G is the standard Laplace distribution function",
+    where="Lemma 4.3",
+)
+
+DENSITY_BOUND = "g(t)/(G(z)*(1 - G(z))) <= 2*exp(|w - z|)"
+BETWEEN = "min(z, w) <= t <= max(z, w)"
+
+paper.claim(
+    "topk.cdf-ratio.negative",
+    DENSITY_BOUND,
+    given=f"z <= 0; w <= 0; {BETWEEN}",
+    title="Case 1: neither point is above 0",
+    where="Supplement, proof of Lemma 4.3",
+)
+
+paper.claim(
+    "topk.cdf-ratio.positive",
+    DENSITY_BOUND,
+    given=f"z >= 0; w >= 0; {BETWEEN}",
+    title="Case 2: neither point is below 0",
+    where="Supplement, proof of Lemma 4.3",
+)
+
+paper.claim(
+    "topk.cdf-ratio.mixed",
+    DENSITY_BOUND,
+    given=f"min(z, w) < 0 < max(z, w); {BETWEEN}",
+    title="Case 3: the points lie on either side of 0",
+    where="Supplement, proof of Lemma 4.3",
+)
+
+paper.claim(
+    "topk.cdf-ratio.best-constant",
+    "limit(|G(a) - G(0)|/(|a|*exp(|a|)*G(0)*(1 - G(0))), a, 0) == 2",
+    title="No constant below 2 will do",
+    where="Lemma 4.3",
+)

@@ -1,0 +1,212 @@
+"""Which scores are worth trying on a pair of inputs, judging by their draws so far."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from verify.empirical.audit.additive import ScoreCard, fit_card, fit_shared_card
+from verify.empirical.audit.boxes import grow_box
+from verify.empirical.audit.cells import CellCounts, coarse, interacting_pair
+from verify.empirical.audit.events import Anything, Exactly, Level, Score
+from verify.empirical.audit.features import (
+    Column,
+    Distance,
+    Feature,
+    Linear,
+    Occurrences,
+    Remainder,
+    Summary,
+    Vector,
+    find_vectors,
+)
+from verify.empirical.audit.ladders import Proposal
+from verify.empirical.audit.merit import Goal
+from verify.empirical.audit.profile import Profile
+from verify.empirical.audit.projections import find_projections
+from verify.empirical.audit.table import Contrast, from_bits
+from verify.empirical.audit.tally import round_within
+
+_SHORTLIST = 2
+_MAX_CARD_TERMS = 64
+_MAX_BOX_FEATURES = 16
+_MAX_MEMBERS = 128
+_MAX_DIFFERENCES = 12
+_MAX_JOINT_COLUMNS = 12
+_DRAWS_PER_CELL = 100
+_FAINT_SIGNAL = 1.5
+
+
+def propose(contrast: Contrast, goal: Goal) -> list[Proposal]:
+    def profiled(features: Iterable[Feature]) -> list[Profile]:
+        profiles = (Profile(feature, contrast, goal) for feature in dict.fromkeys(features))
+        return [profile for profile in profiles if not profile.constant]
+
+    columns = profiled(Column(name) for name in contrast.names if _varies(name, contrast))
+    if not columns:
+        return [Proposal("thresholds", Anything(), 0, 1, plain=True)]
+    by_name = {column.feature.name: column for column in columns}
+    vectors = {
+        vector: entries
+        for vector in find_vectors(contrast.names)
+        if len(entries := [by_name[name] for name in vector.columns if name in by_name]) > 1
+    }
+    projections = find_projections(columns, contrast)
+    members = profiled(f for v, entries in vectors.items() for f in _members(v, entries, contrast))
+    innovations, spreads = profiled(projections.innovations), profiled(projections.spreads)
+    combined = profiled([*_combinations(vectors, columns), *projections.shift])
+    singles = [*columns, *members, *innovations, *spreads, *combined]
+    singles += profiled(_distances(_strongest(singles, _SHORTLIST + 1)))
+
+    proposals = [*_tails(singles), *_exact_values(singles, contrast, goal)]
+    card = fit_card(_strongest(columns, _MAX_CARD_TERMS), contrast)
+    cards = [card, *_shared_cards(vectors, contrast)]
+    views = [members, innovations, spreads]
+    if len(columns) > 1:
+        views.append(_strongest(singles, 1))
+    cards += [fit_card(_strongest(view, _MAX_CARD_TERMS), contrast) for view in views if view]
+    for found in filter(None, cards):
+        proposals += _both_orders("score cards", found, plain=len(found.terms) == 1)
+    proposals += _tables(columns, members, card, contrast)
+    boxed = _strongest([*columns, *members, *innovations, *combined], _MAX_BOX_FEATURES)
+    for side in (0, 1) if len(boxed) > 1 else ():
+        if box := grow_box(boxed, contrast, side, goal):
+            proposals.append(Proposal("conjunctions", box, side, 1, plain=True))
+    return proposals or [Proposal("thresholds", Anything(), 0, 1, plain=True)]
+
+
+def _varies(name: str, contrast: Contrast) -> bool:
+    first, second = (side[name].view(np.uint64) for side in contrast.sides)
+    return bool((first != first[0]).any() or (second != first[0]).any())
+
+
+def _strongest(profiles: Sequence[Profile], most: int) -> list[Profile]:
+    """Those that differ most between the inputs, in their given order."""
+    ranked = sorted(profiles, key=lambda profile: -profile.signal)[:most]
+    kept = {p for p in ranked if p.signal > _FAINT_SIGNAL or p.discrete or p is ranked[0]}
+    return [profile for profile in profiles if profile in kept]
+
+
+def _both_orders(
+    family: str, score: Score, log_choices: float = math.inf, *, plain: bool = False
+) -> list[Proposal]:
+    """For a score that estimates the log ratio of the first input to the second."""
+    return [Proposal(family, score, side, 1 - 2 * side, log_choices, plain) for side in (0, 1)]
+
+
+def _members(vector: Vector, entries: Sequence[Profile], contrast: Contrast) -> list[Feature]:
+    """Counts of the values that turn up in several places of a vector."""
+    patterns = np.concatenate([entry.atoms for entry in entries])
+    counts = np.hstack([entry.atom_counts for entry in entries])
+    values, codes, places = np.unique(patterns, return_inverse=True, return_counts=True)
+    first, second = (np.bincount(codes, side, len(values)) for side in counts)
+    shared = np.flatnonzero((places > 1) & (first + second > 0.002 * sum(contrast.draws)))
+    contrasts = ((first - second) ** 2 / (first + second))[shared]
+    most = _MAX_MEMBERS if len(entries) < 64 else _MAX_MEMBERS // 8
+    chosen = np.sort(shared[np.argsort(-contrasts, kind="stable")[:most]])
+    return [Occurrences(vector, int(v), contrast.text(from_bits(v))) for v in values[chosen]]
+
+
+def _combinations(
+    vectors: dict[Vector, list[Profile]], columns: Sequence[Profile]
+) -> Iterator[Feature]:
+    for vector, entries in vectors.items():
+        numeric = [entry.feature.name for entry in entries if entry.bins.ranges > 2]
+        if len(numeric) > 1:
+            yield from (Summary(kind, vector) for kind in ("sum", "max", "min", "range"))
+        if len(numeric) <= _MAX_DIFFERENCES:
+            yield from (Linear(((1, right), (-1, left))) for left, right in pairwise(numeric))
+    many_valued = [column for column in columns if column.bins.ranges > 16]
+    for column in many_valued if len(many_valued) <= 2 else ():
+        whole = all(np.all(quartiles % 1 == 0) for quartiles in column.quartiles)
+        yield Remainder(column.feature.name, 2 if whole else 1)
+
+
+def _distances(profiles: Sequence[Profile]) -> Iterator[Feature]:
+    """Distances from the middle of the narrower law, which show a leak in the spread."""
+    for profile in profiles:
+        if profile.bins.ranges > 2 and all(len(each) for each in profile.quartiles):
+            low, middle, high = min(profile.quartiles, key=np.ptp)
+            centre = round_within(np.array([middle]), np.array([(high - low) / 20]))
+            yield Distance(profile.feature, float(centre[0]))
+
+
+def _tails(profiles: Sequence[Profile]) -> Iterator[Proposal]:
+    for side in (0, 1):
+        for profile in sorted(profiles, key=lambda p: -p.tails[side][0])[:_SHORTLIST]:
+            merit, sign = profile.tails[side]
+            fitted = not isinstance(profile.feature, Column | Summary | Occurrences)
+            terms = len(profile.feature.name) / 12 if fitted else 0.0
+            if merit > -math.inf:
+                choices = math.log(len(profiles)) + terms
+                yield Proposal("thresholds", Level(profile.feature), side, sign, choices, terms < 4)
+
+
+def _exact_values(
+    profiles: Sequence[Profile], contrast: Contrast, goal: Goal
+) -> Iterator[Proposal]:
+    """The best values by their forecast, and the commonest that only one input produced."""
+    counts = np.hstack([profile.atom_counts for profile in profiles])
+    if not counts.size:
+        return
+    patterns = np.concatenate([profile.atoms for profile in profiles])
+    owners = np.repeat(np.arange(len(profiles)), [len(profile.atoms) for profile in profiles])
+    for side in (0, 1):
+        hits, rival_hits = counts[side], counts[1 - side]
+        merits = goal.forecast(hits, rival_hits, contrast.draws[side], 2.0)
+        best = np.argsort(-merits, kind="stable")[: _SHORTLIST + 1].tolist()
+        if (unmatched := hits * (rival_hits == 0)).any():
+            best.append(int(unmatched.argmax()))
+        for index in dict.fromkeys(best):
+            text = contrast.text(from_bits(patterns[index]))
+            score = Exactly(profiles[owners[index]].feature, int(patterns[index]), text)
+            yield Proposal("exact values", score, side, 1, math.log(len(patterns)), plain=True)
+
+
+def _shared_cards(
+    vectors: dict[Vector, list[Profile]], contrast: Contrast
+) -> Iterator[ScoreCard | None]:
+    """For vectors whose entries seem to have one law."""
+    for vector, entries in vectors.items():
+        spans = [entry.quartiles[0] for entry in entries if len(entry.quartiles[0])]
+        if len(spans) == len(entries) > 2 and not entries[0].discrete:
+            low, middle, high = np.array(spans).T
+            if np.ptp(middle) < 0.5 * np.min(high - low):
+                yield fit_shared_card(vector, entries[0].bins, contrast)
+
+
+def _tables(
+    columns: Sequence[Profile],
+    members: Sequence[Profile],
+    card: ScoreCard | None,
+    contrast: Contrast,
+) -> Iterator[Proposal]:
+    discrete = [column.feature for column in columns if column.discrete]
+    continuous = [column for column in columns if not column.discrete]
+    layouts: list[Sequence[Feature]] = []
+    if discrete:
+        layouts.append(discrete)
+    if len(discrete) > 1:
+        layouts.append([max(columns, key=lambda c: (c.discrete, c.signal)).feature])
+    if 1 < len(members) <= 2 * _MAX_JOINT_COLUMNS:
+        layouts.append([member.feature for member in members])
+    cells = min(sum(contrast.draws) / _DRAWS_PER_CELL, 256)
+    if len(columns) > 1 and 0 < len(continuous) <= _MAX_JOINT_COLUMNS:
+        ranges = 2 * max(1, min(int(cells ** (1 / len(columns)) / 2), 4))
+        layouts.append([*discrete, *(coarse(column, ranges) for column in continuous)])
+    if len(columns) > 2 and (pair := interacting_pair(columns, contrast)):
+        layouts.append([coarse(column, 8 if cells > 64 else 4) for column in pair])
+    for parts in layouts:
+        counts = CellCounts(parts, contrast)
+        if counts.size > 1:
+            choices = counts.size * math.log(2)
+            prior = card if parts is discrete and not continuous and len(parts) > 1 else None
+            plain = counts.size <= 16
+            yield from _both_orders("frequency tables", counts.shrunk(prior), choices, plain=plain)
+            for side, sign in ((0, 1), (1, -1)):
+                yield Proposal(
+                    "frequency tables", counts.cautious(sign), side, sign, choices, plain
+                )

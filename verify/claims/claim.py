@@ -30,6 +30,7 @@ class Quantity:
     max_weight: tree.Expr | None = None
     delta: tree.Expr = field(default_factory=lambda: tree.number(0))
     inputs: Mapping[str, Any] = field(default_factory=dict)
+    reproduction: str = ""
 
     @property
     def signature(self) -> str:

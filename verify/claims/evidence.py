@@ -72,7 +72,7 @@ class Estimate:
 class Measurement:
     """Both sides of `relation` at one instance.
 
-    `values` encloses each term that is not elementary, by the term's text at the instance.
+    `values` encloses each term that is not elementary, by the term's text.
     `resolution` is the smallest violation that would have been seen. `tight` says that the sides
     could not be told apart, and `vacuous` that any value of the quantity would have passed.
     """

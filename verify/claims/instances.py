@@ -58,7 +58,9 @@ def read_value(name: str, value: object) -> tree.Expr | str:
         expression = parse_expression(value)
     except StatementError:
         return value
-    return expression if tree.is_elementary(expression) and not tree.free_names(expression) else value
+    return (
+        expression if tree.is_elementary(expression) and not tree.free_names(expression) else value
+    )
 
 
 def numbers_of(instance: Instance) -> dict[str, tree.Expr]:

@@ -7,6 +7,7 @@ import inspect
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, TypedDict, TypeVar, Unpack, get_args, overload
@@ -15,7 +16,7 @@ from verify.claims import quantities
 from verify.claims.claim import Claim, Quantity
 from verify.claims.evidence import Figure
 from verify.claims.instances import At, read_instances
-from verify.claims.quantities import Amount
+from verify.claims.quantities import Amount, Range
 from verify.claims.result import Caveat, Consequence, Notes, Verdict, Wording
 from verify.errors import InputError
 from verify.language import tree
@@ -30,6 +31,9 @@ from verify.language.parser import (
 from verify.language.printing import to_text
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+# While a claim file loads, this collects its papers, even one whose name is used again.
+CREATED: ContextVar[list[Paper] | None] = ContextVar("created", default=None)
 
 _CHOICES = {
     "expect": ("refuted", "undecided"),
@@ -81,6 +85,8 @@ class Paper:
         self._vocabulary = Vocabulary()
         self._quantities: dict[str, Quantity] = {}
         self._derived: dict[str, str] = {}
+        if (created := CREATED.get()) is not None:
+            created.append(self)
 
     def __repr__(self) -> str:
         return f"<Paper {self.title!r} with {len(self.claims)} claims>"
@@ -123,14 +129,17 @@ class Paper:
         used = {name: self._quantities[name] for name in sorted(called)}
         shared = [one for one in parsed.definitions if one.name in self._vocabulary.definitions]
         described = {quantity.signature: quantity.description for quantity in used.values()}
+        scripts = {name: one.reproduction for name, one in used.items() if one.reproduction}
         wording = Wording(
-            statement, given, tuple(one.source.text for one in shared), described, routes
+            statement, given, tuple(one.source.text for one in shared), described, routes, scripts
         )
         derived = [self._derived[one.name] for one in shared if one.name in self._derived]
         notes, figure = _notes(id, options, derived), options.get("figure", ())
         figures = tuple(figure) if isinstance(figure, Sequence) else (figure,)
         if not all(map(callable, figures)):
-            raise InputError(f"{id}: `figure` is {figure!r}. Give a function that returns a Figure.")
+            raise InputError(
+                f"{id}: `figure` is {figure!r}. Give a function that returns a Figure."
+            )
         file, line = _caller()
         self.claims.append(
             Claim(
@@ -151,7 +160,7 @@ class Paper:
         neighbours: str | None = None,
         **options: Unpack[ClaimOptions],
     ) -> None:
-        """Claim that `mechanism` is (epsilon, delta)-private, and test it as `verify.audit` does."""
+        """Claim that `mechanism` is (epsilon, delta)-private, and test it by an audit."""
         self._require_new_id(id)
         name = "loss_of_" + re.sub(r"[^A-Za-z0-9]", "_", id)
         while name in self._quantities:
@@ -166,8 +175,9 @@ class Paper:
     @overload
     def sampler(
         self,
+        /,
         *,
-        within: tuple[Amount | None, Amount | None] | None = None,
+        within: Range = None,
         max_weight: Amount | None = None,
     ) -> Callable[[F], F]: ...
     def sampler(
@@ -175,7 +185,7 @@ class Paper:
         function: F | None = None,
         /,
         *,
-        within: tuple[Amount | None, Amount | None] | None = None,
+        within: Range = None,
         max_weight: Amount | None = None,
     ) -> F | Callable[[F], F]:
         """Make `f(a, b, rng)` a random variable, for use as `E[f(a, b)]` or `P(f(a, b) > t)`.
@@ -196,24 +206,26 @@ class Paper:
     def exact(self, function: F, /) -> F: ...
     @overload
     def exact(
-        self, *, within: tuple[Amount | None, Amount | None] | None = None
+        self, /, *, within: Range = None, reproduce: Callable[..., Any] | None = None
     ) -> Callable[[F], F]: ...
     def exact(
         self,
         function: F | None = None,
         /,
         *,
-        within: tuple[Amount | None, Amount | None] | None = None,
+        within: Range = None,
+        reproduce: Callable[..., Any] | None = None,
     ) -> F | Callable[[F], F]:
         """Make `f(a, b)` a quantity that is computed exactly at each instance.
 
         It gets an int, a Fraction, a label or, for an irrational argument, a `flint.arb`, and
         returns an int, a Fraction or an arb. It may be called again at a higher `flint.ctx.prec`.
         `within` is the range that the quantity has by its nature, such as (0, 1) for a chance.
+        `reproduce` is a self-contained version in plain mpmath, for a refutation's script.
         """
 
         def register(function: F) -> F:
-            self._add(quantities.exact(function, self._vocabulary, within))
+            self._add(quantities.exact(function, self._vocabulary, within, reproduce))
             return function
 
         return register if function is None else register(function)
@@ -279,7 +291,7 @@ def _notes(id: str, options: ClaimOptions, derived: list[str]) -> Notes:
             raise InputError(f"{id}: `{name}` is {value!r}. It can be {choices}, or left out.")
         if name in ("draws", "timeout") and value is not None:
             kinds = int if name == "draws" else int | float
-            if not (isinstance(value, kinds) and value > 0):  # type: ignore[operator]
+            if not (isinstance(value, kinds) and value > 0):
                 wanted = "whole number, such as 10**6" if name == "draws" else "number of seconds"
                 raise InputError(f"{id}: `{name}` is {value!r}. Give a positive {wanted}.")
     expect, mended_by = options.get("expect"), options.get("mended_by")

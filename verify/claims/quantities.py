@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import math
 import re
+import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -48,10 +49,28 @@ def sampler(
     )
 
 
-def exact(function: Callable[..., Any], vocabulary: Vocabulary, within: Range) -> Quantity:
+def exact(
+    function: Callable[..., Any],
+    vocabulary: Vocabulary,
+    within: Range,
+    reproduce: Callable[..., Any] | None,
+) -> Quantity:
     name, parameters = _name(function), _parameters(function)
     ends = _range(within, parameters, vocabulary)
-    return Quantity(name, "exact", function, parameters, description(function), ends)
+    source = "" if reproduce is None else _source_as(name, reproduce)
+    return Quantity(
+        name, "exact", function, parameters, description(function), ends, reproduction=source
+    )
+
+
+def _source_as(name: str, function: Callable[..., Any]) -> str:
+    try:
+        source = textwrap.dedent(inspect.getsource(function))
+    except (OSError, TypeError):
+        source = ""
+    if not source.startswith("def "):
+        raise InputError(f"`reproduce` of {name} must be a plain `def` whose source is in a file.")
+    return re.sub(rf"\b{_name(function)}\(", f"{name}(", source)
 
 
 def mechanism(
@@ -75,6 +94,7 @@ def mechanism(
         parameters,
         description(function),
         within=(tree.number(0), None),
+        batched=_takes_size(function),
         delta=read_amount("delta", delta, parameters, vocabulary),
         inputs={
             key: list(value) if isinstance(value, Iterator) else value
@@ -129,6 +149,13 @@ def _range(
     if isinstance(low, tree.Number) and isinstance(high, tree.Number) and low.value > high.value:
         raise InputError(f"`within` is {within!r}. Give the lower end first.")
     return low, high
+
+
+def _takes_size(function: Callable[..., Any]) -> bool:
+    try:
+        return "size" in inspect.signature(function).parameters
+    except (TypeError, ValueError):  # Compiled callables may have no signature.
+        return False
 
 
 def _name(function: Callable[..., Any]) -> str:

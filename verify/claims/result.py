@@ -50,7 +50,8 @@ class Wording:
     """A statement as written, with all that is needed to parse it again without running code.
 
     `definitions` holds the functions that it uses, as `h(u) = ...`. `quantities` maps the
-    signature of each Python quantity that it uses to that quantity's description.
+    signature of each Python quantity that it uses to that quantity's description, and
+    `reproductions` maps its name to stand-alone source code, which is shown and never run.
     """
 
     statement: str
@@ -58,6 +59,7 @@ class Wording:
     definitions: tuple[str, ...] = ()
     quantities: dict[str, str] = field(default_factory=dict)
     measured_by: tuple[str, ...] = ()
+    reproductions: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,14 @@ class ClaimResult:
     replay: str = ""
     seconds: float = 0.0
 
+    def __repr__(self) -> str:
+        return f"<{self.id}: {self.verdict} {self.scope}. {self.reason}>"
+
+    def _repr_html_(self) -> str:
+        from verify.report.html import render_claim
+
+        return render_claim(self)
+
 
 @dataclass(frozen=True)
 class PaperSummary:
@@ -130,3 +140,8 @@ class Results:
     claims: list[ClaimResult]
     unfinished: list[str] = field(default_factory=list)
     seconds: float = 0.0
+
+    def _repr_html_(self) -> str:
+        from verify.report.html import render_embedded
+
+        return render_embedded(self)

@@ -56,7 +56,7 @@ def _judge_part(evidence: list[Evidence]) -> Judgement:
         return Judgement(Verdict.ERROR, f"Two methods contradict each other. {disagreement}")
     if violations:
         witness = violations[0].witness
-        return Judgement(Verdict.REFUTED, violations[0].summary, witness and witness.point)
+        return Judgement(Verdict.REFUTED, violations[0].summary, witness.point if witness else None)
     if proofs:
         return Judgement(Verdict.PROVED, proofs[0].summary)
     if held := [item for item in found[Outcome.HELD] if not item.probed]:
@@ -65,7 +65,9 @@ def _judge_part(evidence: list[Evidence]) -> Judgement:
     if named and all(any(one.outcome is Outcome.HELD for _, one in group) for group in named):
         return Judgement(Verdict.SUPPORTED, "Held at every instance, by one method or another.")
     # What fell short at the author's own instances matters most.
-    open_ends = sorted(found[Outcome.INCONCLUSIVE], key=lambda item: item.probed or not item.measurements)
+    open_ends = sorted(
+        found[Outcome.INCONCLUSIVE], key=lambda item: item.probed or not item.measurements
+    )
     reason = " ".join(dict.fromkeys(item.summary for item in open_ends[:2]))
     return Judgement(Verdict.UNDECIDED, reason or "No method applied. Name instances with `at`.")
 
@@ -82,7 +84,10 @@ def _disagreement(evidence: list[Evidence]) -> str | None:
     for point, group in _by_instance(evidence).items():
         trusted = [(item, one) for item, one in group if not is_asymptotic(one)]
         for (first, one), (second, other) in itertools.combinations(trusted, 2):
-            for side, mine, theirs in (("left", one.left, other.left), ("right", one.right, other.right)):
+            for side, mine, theirs in (
+                ("left", one.left, other.left),
+                ("right", one.right, other.right),
+            ):
                 if disjoint(mine, theirs):
                     values = shown_apart(mine, theirs)
                     return (

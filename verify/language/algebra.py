@@ -19,7 +19,8 @@ from verify.language.printing import to_text
 
 _CONSTANTS = {"pi": sympy.pi, "e": sympy.E, "inf": sympy.oo}
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "^": operator.pow,
+    "+": operator.add, "-": operator.sub, "*": operator.mul,
+    "/": operator.truediv, "^": operator.pow,
 }  # fmt: skip
 _FUNCTIONS = {
     "exp": sympy.exp, "log": sympy.log, "abs": sympy.Abs, "min": sympy.Min, "max": sympy.Max,

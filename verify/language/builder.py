@@ -176,7 +176,9 @@ class Builder:
             raise self.error(head, problem)
         if name not in SIGNATURES:
             raise self._unknown(head, given)
-        has_optional = len(given) > 2 if name in ("min", "max") else (name, len(given)) == ("diff", 3)
+        has_optional = (
+            len(given) > 2 if name in ("min", "max") else (name, len(given)) == ("diff", 3)
+        )
         if not has_optional:
             self._count(head, given, SIGNATURES[name])
         return self._built_in(name, given)

@@ -62,7 +62,9 @@ def to_text(node: tree.Node) -> str:
             sign = f" {operator} " if level == SUM else operator
             second = _operand(right, level + 1)
             return _operand(left, level) + sign + (f"({second})" if second[0] == "-" else second)
-        case tree.Call(name, arguments) | tree.External(name, arguments) | tree.Law(name, arguments):
+        case (
+            tree.Call(name, arguments) | tree.External(name, arguments) | tree.Law(name, arguments)
+        ):
             return _call(name, *arguments)
         case tree.Relation(operator, left, right):
             return f"{to_text(left)} {operator} {to_text(right)}"

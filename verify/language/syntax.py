@@ -141,14 +141,18 @@ class Source:
         before = self.text[:at].rstrip()
         operand = re.search(rf"({NAME}|[0-9.)\]|])$", before)
         if token == "in":
-            return self.error(at, "Write a range as `0 <= x <= 1`, and whole numbers as `n integer`.")
+            return self.error(
+                at, "Write a range as `0 <= x <= 1`, and whole numbers as `n integer`."
+            )
         if in_given and token in ("int", "integers", "natural", "whole", "is"):
             return self.error(at, "Declare whole numbers as `n integer`.", f"{before} integer")
         if token.type in _STARTS_OPERAND and operand:
             if operand[0] in FUNCTIONS:
                 mended = self.spliced(len(before), end, f"({token})")
                 return self.error(at, f"{operand[0]} needs brackets round its argument.", mended)
-            if token.startswith("_") or (token.type == "NUMBER" and operand[0][-1] in "0123456789."):
+            if token.startswith("_") or (
+                token.type == "NUMBER" and operand[0][-1] in "0123456789."
+            ):
                 return self.error(at, "Write a number without separators, as in 1000 or 0.5.")
             return self.error(at, "A product needs its `*`.", self.spliced(len(before), at, "*"))
         if token == "=":
@@ -193,7 +197,9 @@ class Source:
         comparison = re.search(r"\s*[<>=!≤≥≠]", text[opened[-1] :])
         is_event = text[: opened[-1]].endswith("P")
         at = opened[-1] + comparison.start() if comparison and not is_event else len(text)
-        return self.error(opened[-1], "This bracket is never closed.", self.spliced(at, at, closing))
+        return self.error(
+            opened[-1], "This bracket is never closed.", self.spliced(at, at, closing)
+        )
 
 
 def position(node: Syntax | Token) -> int:

@@ -187,7 +187,7 @@ def map_children(node: N, change: Callable[[Node], Node]) -> N:
             changed[field] = tuple(change(child) for child in value)
         elif isinstance(value, Node):
             changed[field] = change(value)
-    return cast(N, replace(node, **changed)) if changed else node  # type: ignore[arg-type]
+    return replace(node, **changed) if changed else node  # type: ignore[arg-type]
 
 
 def walk(node: Node) -> Iterator[Node]:

@@ -1,0 +1,98 @@
+"""From measurements at instances to one piece of evidence, with its sentence."""
+
+from __future__ import annotations
+
+from verify.claims.bounds import disjoint, shown_apart
+from verify.claims.evidence import Evidence, Measurement, Method, Outcome, Witness
+from verify.claims.instances import describe
+from verify.claims.verdict import is_asymptotic
+
+
+def collect(
+    method: Method, measurements: list[Measurement], declined: list[str], probed: bool
+) -> Evidence:
+    """`declined` gives the reason for each instance that this method could not measure."""
+    by_outcome = {
+        outcome: [one for one in measurements if one.outcome is outcome] for outcome in Outcome
+    }
+    witness = None
+    if by_outcome[Outcome.VIOLATED]:
+        first = by_outcome[Outcome.VIOLATED][0]
+        witness = Witness(first.at, first.left, first.right)
+        outcome, summary = Outcome.VIOLATED, _violated(first)
+    elif by_outcome[Outcome.INCONCLUSIVE]:
+        outcome, summary = Outcome.INCONCLUSIVE, _open(by_outcome[Outcome.INCONCLUSIVE][0])
+    elif declined:
+        outcome, summary = Outcome.INCONCLUSIVE, declined[0]
+    else:
+        outcome, summary = Outcome.HELD, _held(measurements, probed)
+    return Evidence(
+        method, outcome, summary, probed=probed, witness=witness, measurements=measurements
+    )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _draws(measurement: Measurement) -> int:
+    return max((estimate.draws for estimate in measurement.estimates), default=0)
+
+
+def _is_audit(measurement: Measurement) -> bool:
+    return any(estimate.kind == "privacy-loss" for estimate in measurement.estimates)
+
+
+def _sides(measurement: Measurement) -> str:
+    left, right = shown_apart(measurement.left, measurement.right)
+    verbs = ["lies in" if side.startswith("[") else "is" for side in (left, right)]
+    where = f"At {describe(measurement.at)} the" if measurement.at else "The"
+    draws = f", on {_draws(measurement):,} draws" if measurement.estimates else ""
+    return f"{where} left side {verbs[0]} {left} and the right side {verbs[1]} {right}{draws}."
+
+
+def _violated(measurement: Measurement) -> str:
+    events = [one.description for one in measurement.estimates if one.kind == "privacy-loss"]
+    return " ".join([_sides(measurement), *events])
+
+
+def _open(measurement: Measurement) -> str:
+    sides = _sides(measurement)
+    if not measurement.estimates:
+        return f"The enclosures cannot tell the two sides apart. {sides}"
+    if _is_audit(measurement):
+        return f"An audit bounds a privacy loss only from below. {sides}"
+    if is_asymptotic(measurement):
+        crosses = disjoint(measurement.left, measurement.right) and not measurement.tight
+        lead = "The draws point against the claim" if crosses else "The draws do not decide"
+        return (
+            f"{lead}, and their interval is only asymptotic, so it cannot refute. {sides} "
+            "Give the sampler a range with `within`, or bound the quantity with min and max."
+        )
+    seen = f" Only a violation above {measurement.resolution} would have been seen."
+    return (
+        f"The simulation is too weak to decide. {sides}{seen * bool(measurement.resolution)} "
+        "Try --effort deep, more `draws`, an importance sampler or an exact quantity."
+    )
+
+
+def _held(measurements: list[Measurement], probed: bool) -> str:
+    is_histogram = any(" to " in value for one in measurements for value in one.at.values())
+    noun = "bin" if is_histogram else "probed point" if probed else "instance"
+    where = counted(len(measurements), noun)
+    draws = sorted(map(_draws, measurements))
+    if not draws[-1]:
+        agreeing = sum(one.resolution is not None for one in measurements)
+        ties = f" At {agreeing} of them the two sides agree as far as they were enclosed."
+        return f"Held at {where}, by exact values or rigorous enclosures.{ties * bool(agreeing)}"
+    many = f"{draws[0]:,}" + (f" to {draws[-1]:,}" if draws[-1] > draws[0] else "")
+    if any(map(_is_audit, measurements)):
+        return (
+            f"An audit found no violation at {where}, on {many} draws. That is no proof of privacy."
+        )
+    sentence = f"Held at {where} within the statistical error, on {many} draws."
+    if unseen := [float(one.resolution) for one in measurements if one.tight and one.resolution]:
+        sentence += f" A violation below {max(unseen):.2g} could have been missed."
+    if any(map(is_asymptotic, measurements)):
+        sentence += " The intervals are asymptotic."
+    return sentence

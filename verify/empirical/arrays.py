@@ -1,0 +1,188 @@
+"""Expressions and events evaluated on arrays of draws.
+
+Floats do the bulk. Where rounding could decide a comparison, as at the boundary atom of
+`S/n - p >= t/n`, the draw is judged again exactly.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache, reduce
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verify.certify.enclosure import DomainError
+from verify.certify.points import enclose_constant, holds, why_undefined
+from verify.claims.faults import ClaimFault, Declined
+from verify.empirical.sources import Floats
+from verify.language import tree
+from verify.language.printing import to_text
+
+Flags: TypeAlias = NDArray[np.bool_]
+
+_CLOSE = 1e-11
+_MAX_EXACT_ROWS = 500
+_COMPARE = {
+    "<": np.less, "<=": np.less_equal, "==": np.equal,
+    "!=": np.not_equal, ">=": np.greater_equal, ">": np.greater,
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class _Value:
+    """`size` is what rounding errors are relative to; it is large after a cancellation."""
+
+    value: Any
+    size: Any
+
+
+def values_of(expr: tree.Expr, draws: Mapping[str, Floats], count: int) -> Floats:
+    with np.errstate(all="ignore"):
+        found = _evaluate(expr, draws)
+        values = np.array(np.broadcast_to(found.value, count), dtype=np.float64)
+        spread = np.max(np.abs(values), where=np.isfinite(values), initial=0.0)
+        doubtful = ~(np.broadcast_to(found.size, count) <= 1e3 * spread)
+    if doubtful.any():
+        values[doubtful] = _exactly(expr, draws, doubtful, _exact_value)
+    if not np.isfinite(values).all():
+        raise Declined(f"{to_text(expr)} is beyond the range or the precision of floats.")
+    return values
+
+
+def outcomes(event: tree.Event, draws: Mapping[str, Floats], count: int) -> tuple[Flags, Flags]:
+    """The draws at which `event` surely holds, and those at which it possibly does."""
+    if isinstance(event, tree.Connective):
+        join = np.logical_and if event.operator == "and" else np.logical_or
+        surely, possibly = zip(*(outcomes(part, draws, count) for part in event.parts), strict=True)
+        return reduce(join, surely), reduce(join, possibly)
+    with np.errstate(all="ignore"):
+        left, right = _evaluate(event.left, draws), _evaluate(event.right, draws)
+        sure = np.array(np.broadcast_to(_COMPARE[event.operator](left.value, right.value), count))
+        apart = np.abs(left.value - right.value) > _CLOSE * (left.size + right.size)
+    close = ~np.broadcast_to(apart, count)
+    if not close.any():
+        return sure, sure
+    truth = _exactly(event, draws, close, _exact_truth)
+    possible = sure.copy()
+    sure[close], possible[close] = truth == 1, truth != 0
+    return sure, possible
+
+
+@lru_cache(maxsize=4096)
+def as_float(expr: tree.Expr) -> float:
+    try:
+        return float(enclose_constant(expr).lo)
+    except DomainError:
+        return math.nan
+
+
+def _evaluate(expr: tree.Expr, draws: Mapping[str, Floats]) -> _Value:
+    if isinstance(expr, tree.Name):
+        return _Value(draws[expr.name], np.abs(draws[expr.name]))
+    if not tree.free_names(expr):
+        return _Value(np.float64(as_float(expr)), np.float64(abs(as_float(expr))))
+    parts = [_evaluate(child, draws) for child in tree.children(expr)]  # type: ignore[arg-type]
+    first, last = parts[0], parts[-1]
+    match expr:
+        case tree.Negative():
+            return _Value(-first.value, first.size)
+        case tree.Binary("+"):
+            return _Value(first.value + last.value, first.size + last.size)
+        case tree.Binary("-"):
+            return _Value(first.value - last.value, first.size + last.size)
+        case tree.Binary("*"):
+            return _Value(first.value * last.value, first.size * last.size)
+        case tree.Binary("/"):
+            return _Value(first.value / last.value, first.size * last.size / last.value**2)
+        case tree.Binary():
+            return _applied(np.power, first, last.value)
+        case tree.Call("min" | "max" as name):
+            pick = np.minimum if name == "min" else np.maximum
+            chosen = reduce(pick, (part.value for part in parts))
+            return _Value(chosen, sum(part.size for part in parts))
+        case tree.Call("abs"):
+            return _Value(np.abs(first.value), first.size)
+        case tree.Call(name):
+            return _applied(_function(name), first)
+    raise Declined(f"{to_text(expr)} cannot be simulated.")
+
+
+def _applied(function: Callable[..., Any], operand: _Value, *rest: Any) -> _Value:
+    """Nudging the operand shows how far its rounding can move the result, jumps included."""
+    value, nudge = function(operand.value, *rest), _CLOSE * operand.size
+    moved = np.abs(function(operand.value + nudge, *rest) - function(operand.value - nudge, *rest))
+    return _Value(value, np.abs(value) + moved / _CLOSE)
+
+
+def _function(name: str) -> Callable[..., Any]:
+    if name not in ("erf", "erfc", "Phi"):
+        return getattr(np, name)  # type: ignore[no-any-return]
+    from scipy import special
+
+    return getattr(special, "ndtr" if name == "Phi" else name)  # type: ignore[no-any-return]
+
+
+def _exactly(
+    node: tree.N,
+    draws: Mapping[str, Floats],
+    chosen: Flags,
+    judge: Callable[[tree.N, tuple[tuple[str, float], ...]], float],
+) -> Floats:
+    """`judge` at each chosen draw; NaN where there are too many distinct ones."""
+    names = sorted(tree.free_names(node))
+    columns = [draws[name][chosen] for name in names]
+    key = np.zeros(int(chosen.sum()), dtype=np.int64)
+    for column in columns:
+        if column.min() != column.max():
+            levels, level = np.unique(column, return_inverse=True)
+            key = np.unique(key * len(levels) + level, return_inverse=True)[1]
+    firsts = np.zeros(key.max() + 1, dtype=np.int64)
+    firsts[key] = np.arange(len(key))
+    answers = np.full(len(firsts), np.nan)
+    for index, row in enumerate(firsts[:_MAX_EXACT_ROWS]):
+        point = tuple(zip(names, (float(column[row]) for column in columns), strict=True))
+        answers[index] = judge(node, point)
+    return answers[key]
+
+
+def _meant(value: float) -> tuple[Fraction, bool]:
+    """The simple fraction that a float stands for, such as 1/3, and whether there is one."""
+    simple = Fraction(value).limit_denominator(10**6)
+    if abs(float(simple) - value) <= 4 * math.ulp(value):
+        return simple, True
+    return Fraction(value), False
+
+
+def _at(expr: tree.Expr, point: Mapping[str, Fraction]) -> tree.Expr:
+    if undefined := why_undefined(expr, point):
+        where = ", ".join(f"{name} = {float(value):g}" for name, value in point.items())
+        raise ClaimFault(f"{undefined} It happened at the draw {where}.")
+    return tree.substitute(expr, {name: tree.Number(value) for name, value in point.items()})
+
+
+@lru_cache(maxsize=4096)
+def _exact_value(expr: tree.Expr, draw: tuple[tuple[str, float], ...]) -> float:
+    return as_float(_at(expr, {name: _meant(value)[0] for name, value in draw}))
+
+
+@lru_cache(maxsize=4096)
+def _exact_truth(relation: tree.Relation, draw: tuple[tuple[str, float], ...]) -> float:
+    """1 or 0, and NaN where the last bits of a draw would decide."""
+    meant = {name: _meant(value) for name, value in draw}
+    point = {name: value for name, (value, _) in meant.items()}
+    points = [point] + [
+        {**point, name: value * (1 + Fraction(sign, 2**48))}
+        for name, (value, is_simple) in meant.items()
+        for sign in (-1, 1)
+        if not is_simple
+    ]
+    answers = {
+        holds(tree.Relation(relation.operator, _at(relation.left, one), _at(relation.right, one)))
+        for one in points
+    }
+    return 1.0 if answers == {True} else 0.0 if answers == {False} else math.nan

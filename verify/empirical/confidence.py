@@ -1,0 +1,85 @@
+"""Confidence intervals as pure functions of stored statistics, which anyone can recompute."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from statistics import NormalDist
+
+from verify.claims.evidence import Bounds, Estimate
+from verify.empirical.binomial import lower_limit, upper_limit
+
+# Covers the rounding of a sum of floats, relative to the size of its terms.
+_ROUNDING = 1e-13
+
+
+def interval(kind: str, draws: int, statistics: Mapping[str, float], alpha: float) -> Bounds:
+    """An interval that misses with chance at most `alpha`, for a fixed number of draws."""
+    if kind == "privacy-loss":
+        from verify.empirical.audit import loss_bounds
+
+        return loss_bounds(dict(statistics), alpha)
+    if kind == "proportion":
+        # A draw that floats cannot place on either side of the event counts both ways.
+        hits, unclear = int(statistics["hits"]), int(statistics.get("unclear", 0))
+        lo, hi = lower_limit(hits, draws, alpha / 2), upper_limit(hits + unclear, draws, alpha / 2)
+    elif kind == "bounded-mean":
+        lo, hi = _bounded_mean(draws, alpha, **statistics)
+    else:
+        lo, hi = _asymptotic_mean(draws, alpha, **statistics)
+    return Bounds(repr(float(lo)), repr(float(hi)))
+
+
+def at_level(estimate: Estimate, alpha: float) -> Bounds:
+    return interval(estimate.kind, estimate.draws, estimate.statistics, alpha)
+
+
+def _bounded_mean(
+    draws: int,
+    alpha: float,
+    mean: float,
+    deviation: float,
+    low: float,
+    high: float,
+    unclear: float = 0.0,
+) -> tuple[float, float]:
+    """The tighter, on each side, of two bounds that get a quarter of `alpha` each.
+
+    They are the empirical Bernstein bound (Maurer and Pontil 2009, Theorem 4) and Hoeffding's
+    bound in its relative-entropy form (Hoeffding 1963, Theorem 1).
+    """
+    width = high - low
+    if width == 0 or draws < 2 or unclear:
+        return low, high
+    log_term = math.log(8 / alpha)
+    radius = deviation * math.sqrt(2 * log_term / draws) + 7 * width * log_term / (3 * (draws - 1))
+    share = min(max((mean - low) / width, 0.0), 1.0)
+    budget = math.log(4 / alpha) / draws
+    lo = max(mean - radius, low + width * _entropy_limit(share, budget, 0.0))
+    hi = min(mean + radius, low + width * _entropy_limit(share, budget, 1.0))
+    rounding = _ROUNDING * max(abs(low), abs(high))
+    return max(low, lo - rounding), min(high, hi + rounding)
+
+
+def _entropy_limit(share: float, budget: float, far: float) -> float:
+    """The mean on the side of `far` beyond which KL(share, mean) exceeds `budget`."""
+    near = share
+    for _ in range(100):
+        middle = (near + far) / 2
+        if middle in (near, far):
+            break
+        divergence = share * math.log(share / middle) if share else 0.0
+        if share < 1:
+            divergence += (1 - share) * (math.log1p(-share) - math.log1p(-middle))
+        near, far = (near, middle) if divergence > budget * (1 + 1e-6) else (middle, far)
+    return far
+
+
+def _asymptotic_mean(
+    draws: int, alpha: float, mean: float, deviation: float
+) -> tuple[float, float]:
+    if deviation == 0:
+        return -math.inf, math.inf  # Constant draws say nothing of how far a rare one may lie.
+    radius = -NormalDist().inv_cdf(alpha / 2) * deviation / math.sqrt(draws)
+    radius += _ROUNDING * abs(mean)
+    return mean - radius, mean + radius

@@ -1,0 +1,199 @@
+"""Sequential simulation of several terms on shared draws, in constant memory.
+
+The draws are looked at only at doubling sample sizes, and the error budget is split between those
+looks. So the intervals hold all at once, and the caller may stop at any of them.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from verify.claims.evidence import Estimate
+from verify.claims.faults import Declined
+from verify.empirical import confidence
+from verify.empirical.arrays import outcomes, values_of
+from verify.empirical.chunks import ChunkMap, stream
+from verify.empirical.sources import RANGE_TOLERANCE, Floats, LawSource, SamplerSource, Source
+from verify.language import tree
+
+_FIRST_LOOK = 32
+_LARGEST_CHUNK = 2**14
+_CHUNKS_PER_CALL = 256
+
+
+@dataclass(frozen=True)
+class Term:
+    """A functional whose value is the mean of a statistic that lies from `low` to `high`.
+
+    `operand` names its sources. A divergence draws from the one it names, and has a `reference`.
+    """
+
+    text: str
+    kind: Literal["P", "E", "Var", "KL", "TV"]
+    operand: tree.Expr | tree.Event
+    low: float
+    high: float
+    reference: LawSource | None = None
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Mergeable statistics. `squares` is the sum of squared deviations from the mean."""
+
+    draws: int = 0
+    total: float = 0.0
+    squares: float = 0.0
+    unclear: int = 0
+
+    def __add__(self, other: Tally) -> Tally:
+        if not self.draws:
+            return other
+        draws = self.draws + other.draws
+        shift = other.total / other.draws - self.total / self.draws
+        between = shift * shift * self.draws * other.draws / draws
+        squares = self.squares + other.squares + between
+        return Tally(draws, self.total + other.total, squares, self.unclear + other.unclear)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """`key` names the random streams: the same key gives the same draws."""
+
+    sources: Mapping[str, Source]
+    terms: tuple[Term, ...]
+    seed: int
+    key: str
+
+    def looks(self, most: int, alpha: float, map_chunks: ChunkMap) -> Iterator[list[Estimate]]:
+        """Ever narrower estimates. All of them together miss with chance at most `alpha`."""
+        doublings = max(0, math.ceil(math.log2(most / _FIRST_LOOK)))
+        sizes = [min(most, _FIRST_LOOK * 2**look) for look in range(doublings + 1)]
+        share = alpha / (len(sizes) * len(self.terms))
+        tallies = [Tally()] * len(self.terms)
+        for drawn, wanted in zip([0, *sizes], sizes, strict=False):
+            step = min(_LARGEST_CHUNK, max(_FIRST_LOOK, (wanted - drawn) // 4))
+            for start in range(drawn, wanted, step * _CHUNKS_PER_CALL):
+                starts = range(start, min(wanted, start + step * _CHUNKS_PER_CALL), step)
+                chunks = [(first, min(step, wanted - first)) for first in starts]
+                for found in map_chunks(self.tally, chunks):
+                    tallies = [old + new for old, new in zip(tallies, found, strict=True)]
+            yield [
+                self._estimate(term, tally, share)
+                for term, tally in zip(self.terms, tallies, strict=True)
+            ]
+
+    def tally(self, chunk: tuple[int, int]) -> list[Tally]:
+        first, count = chunk
+        values, weights = self.draw(count, first)
+        # A variance is the mean of (X - X')^2/2, for an independent copy X'.
+        copies = (
+            self.draw(count, first, "copy")[0] if any(t.kind == "Var" for t in self.terms) else {}
+        )
+        return [self._tally(term, values, copies, weights, count) for term in self.terms]
+
+    def draw(self, count: int, *chunk: object) -> tuple[dict[str, Floats], dict[str, Floats]]:
+        values, weights = {}, {}
+        for name, source in self.sources.items():
+            rng = stream(self.seed, self.key, name, *chunk)
+            values[name], weight = source.draw(rng, count)
+            if weight is not None:
+                weights[name] = weight
+        return values, weights
+
+    def _tally(
+        self,
+        term: Term,
+        values: dict[str, Floats],
+        copies: dict[str, Floats],
+        weights: dict[str, Floats],
+        count: int,
+    ) -> Tally:
+        weighted = sorted(tree.free_names(term.operand) & set(weights))
+        unclear = 0
+        if isinstance(term.operand, tree.Event):
+            surely, possibly = outcomes(term.operand, values, count)
+            hits = int(np.count_nonzero(surely))
+            unclear = int(np.count_nonzero(possibly)) - hits
+            if not weighted:
+                return Tally(count, hits, 0.0, unclear)
+            statistic = surely.astype(np.float64)
+        else:
+            statistic = self._statistic(term, term.operand, values, copies, count)
+        counts = statistic != 0
+        for name in weighted:
+            source, heaviest = self.sources[name], weights[name].max(where=counts, initial=0.0)
+            assert isinstance(source, SamplerSource) and source.max_weight is not None
+            if heaviest > source.max_weight * (1 + RANGE_TOLERANCE):
+                raise source.fault(
+                    f"gave the weight {heaviest:g} to a draw that counts in {term.text}, above its "
+                    f"`max_weight` of {source.max_weight:g}. Tilt less, or raise `max_weight`."
+                )
+            statistic = statistic * weights[name]
+        # Scaled, so that the squares of tiny weighted draws do not underflow to zero.
+        statistic = statistic / self._unit(term)
+        with np.errstate(over="ignore", invalid="ignore"):
+            total = float(statistic.sum())
+            squares = float(np.square(statistic - total / count).sum())
+        if not math.isfinite(squares):
+            raise Declined(f"The draws of {term.text} are too large for floats.")
+        return Tally(count, total, squares, unclear)
+
+    def _statistic(
+        self,
+        term: Term,
+        operand: tree.Expr,
+        values: dict[str, Floats],
+        copies: dict[str, Floats],
+        count: int,
+    ) -> Floats:
+        drawn = values_of(operand, values, count)
+        if term.kind == "Var":
+            return (drawn - values_of(operand, copies, count)) ** 2 / 2
+        if term.reference is None:
+            return drawn
+        own = self.sources[min(tree.free_names(operand))]
+        assert isinstance(own, LawSource)
+        with np.errstate(all="ignore"):
+            log_ratio = own.log_density(drawn) - term.reference.log_density(drawn)
+        return log_ratio if term.kind == "KL" else -np.expm1(-np.maximum(log_ratio, 0))
+
+    def _max_weight(self, term: Term) -> float | None:
+        weights = [self.sources[name].max_weight for name in sorted(tree.free_names(term.operand))]
+        known = [weight for weight in weights if weight is not None]
+        return math.prod(known) * (1 + 2 * RANGE_TOLERANCE) ** len(known) if known else None
+
+    def _range(self, term: Term) -> tuple[float, float]:
+        weight = self._max_weight(term)
+        if weight is None:
+            return term.low, term.high
+        return min(0.0, weight * term.low), max(0.0, weight * term.high)
+
+    def _unit(self, term: Term) -> float:
+        size = max(map(abs, self._range(term)))
+        return math.ldexp(1.0, math.frexp(size)[1] - 1) if 0 < size < math.inf else 1.0
+
+    def _estimate(self, term: Term, tally: Tally, alpha: float) -> Estimate:
+        kind: Literal["proportion", "bounded-mean", "asymptotic-mean"]
+        low, high = self._range(term)
+        unit = self._unit(term)
+        statistics = {
+            "mean": tally.total / tally.draws * unit,
+            "deviation": math.sqrt(tally.squares / max(1, tally.draws - 1)) * unit,
+        }
+        if term.kind == "P" and self._max_weight(term) is None:
+            kind, statistics = "proportion", {"hits": tally.total}
+        elif math.isfinite(high - low):
+            kind, statistics = "bounded-mean", {**statistics, "low": low, "high": high}
+        else:
+            kind = "asymptotic-mean"
+        if tally.unclear and kind != "asymptotic-mean":
+            statistics["unclear"] = tally.unclear
+        statistics = {name: float(value) for name, value in statistics.items()}
+        bounds = confidence.interval(kind, tally.draws, statistics, alpha)
+        how = "importance sampling" if self._max_weight(term) else ""
+        return Estimate(term.text, kind, tally.draws, alpha, statistics, bounds, how)

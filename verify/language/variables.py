@@ -1,0 +1,82 @@
+"""What the variables of a statement range over, in words."""
+
+from __future__ import annotations
+
+import itertools
+import unicodedata
+from collections.abc import Iterable
+
+from verify.language import tree
+from verify.language.parser import Statement
+from verify.language.printing import to_text
+
+_SHORT_FORMS = {"eps": "epsilon", "lam": "lambda", "lamda": "lambda", "sig": "sigma"}
+
+
+def ranges(statement: Statement) -> dict[str, str]:
+    domain = statement.domain
+    found = {}
+    for name in statement.variables:
+        limits = _chained(name, [one for one in domain.conditions if name in tree.free_names(one)])
+        if name in domain.integers:
+            found[name] = "; ".join(["integer", *limits]) if limits else "any integer"
+        else:
+            found[name] = "; ".join(limits) or "any real"
+    return found | {name: f"random, {to_text(law)}" for name, law in domain.laws.items()}
+
+
+def look_alikes(statement: Statement) -> list[str]:
+    """Warnings about distinct variables that may be meant as one, or as a product."""
+    names = sorted({*statement.variables, *statement.domain.laws})
+    in_relations = set[str]().union(*map(tree.free_names, statement.relations))
+    restricted = statement.domain.variables | set(statement.domain.laws)
+    # A slip of the keys shows as a name that occurs only in the statement, or only in `given`.
+    lonely = (in_relations ^ restricted) if restricted else set(names)
+    warnings = []
+    for first, second in itertools.combinations(names, 2):
+        same_word = _spelling(first) == _spelling(second)
+        is_lonely = bool({first, second} & lonely)
+        same_but_case = first.lower() == second.lower() and bool(restricted)
+        if same_word or (is_lonely and (same_but_case or _one_slip_apart(first, second))):
+            warnings.append(f"{first} and {second} are different variables. Are they meant as one?")
+    for first, second in itertools.product(names, repeat=2):
+        if first + second in lonely and first + second in names and first != second:
+            warnings.append(f"{first}{second} is one variable. A product is {first}*{second}.")
+    return warnings
+
+
+def _chained(name: str, conditions: Iterable[tree.Relation]) -> list[str]:
+    texts: list[str] = []
+    previous = None
+    for condition in conditions:
+        if previous and previous.right == condition.left == tree.Name(name):
+            texts[-1] += f" {condition.operator} {to_text(condition.right)}"
+        else:
+            texts.append(to_text(condition))
+        previous = condition
+    return texts
+
+
+def _spelling(name: str) -> str:
+    """`ε_1`, `eps1` and `epsilon_1` have the same one."""
+    plain = unicodedata.normalize("NFKC", name).replace("_", "")
+    word = plain.rstrip("0123456789'")
+    spelt = word
+    if len(word) == 1 and not word.isascii():
+        spelt = unicodedata.name(word).split()[-1].lower()
+    spelt = _SHORT_FORMS.get(spelt, spelt)
+    return (spelt.capitalize() if word.isupper() and not word.isascii() else spelt) + plain[
+        len(word) :
+    ]
+
+
+def _one_slip_apart(first: str, second: str) -> bool:
+    if min(len(first), len(second)) < 3 or any(
+        name[-1] in "0123456789'" for name in (first, second)
+    ):
+        return False
+    shortened = [
+        {name, *(name[:index] + name[index + 1 :] for index in range(len(name)))}
+        for name in (first, second)
+    ]
+    return bool(shortened[0] & shortened[1])

@@ -1,4 +1,4 @@
-"""`pytest --verify` collects each claim as a test. Every pytest run imports this, so it is small."""
+"""`pytest --verify` collects each claim as a test. Keep it small: every pytest run imports it."""
 
 from __future__ import annotations
 

@@ -33,11 +33,10 @@ class Outputs:
 
 
 def run_and_report(targets: Sequence[str], options: Options, outputs: Outputs, resume: bool) -> int:
-    # Users' code may change the working folder.
-    folder, junit = outputs.folder.absolute(), outputs.junit and outputs.junit.absolute()
+    folder, junit = outputs.folder, outputs.junit
     report = [folder / files.RESULTS_NAME, folder / files.PAGE_NAME]
     if junit and junit.resolve() in [path.resolve() for path in report]:
-        raise InputError(f"--junit {outputs.junit} is a file of the report. Choose another name.")
+        raise InputError(f"--junit {junit} is a file of the report. Choose another name.")
     files.ensure_writable(*report, *([junit] if junit else []))
     journal = Journal(folder, resume=resume)
     try:
@@ -56,7 +55,7 @@ def run_and_report(targets: Sequence[str], options: Options, outputs: Outputs, r
         print_json(results)
     else:
         print_lines(summary(results))
-        say(f"Report: {outputs.folder / files.PAGE_NAME}")
+        say(f"Report: {folder / files.PAGE_NAME}")
     if results.unfinished:
         left = len(results.unfinished)
         say(f"Interrupted with {left} still to check. Add --resume to go on.", stderr=True)

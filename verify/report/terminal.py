@@ -99,7 +99,7 @@ def summary(results: Results) -> list[Line]:
 
 def claim_in_full(claim: ClaimResult, *, steps: bool = True) -> list[Line]:
     notes, wording = claim.notes, claim.wording
-    tightened = claim.tightening
+    tight = claim.tightening
     fields: list[tuple[str, str | None]] = [
         ("Paper", ", ".join(part for part in (claim.paper, notes.where) if part)),
         ("Statement", wording.statement),
@@ -120,7 +120,7 @@ def claim_in_full(claim: ClaimResult, *, steps: bool = True) -> list[Line]:
         ("Rests on", ", ".join(f"{step} (refuted)" for step in claim.rests_on_refuted)),
         ("Flags", ", ".join(claim.flags)),
         ("Slack", claim.slack and _rounded(claim.slack, ROUND_FLOOR)),
-        ("Too tight", tightened and f"{tightened.statement}, at {_point(tightened.point)}"),
+        ("Too tight", f"{tight.statement}, at {_point(tight.point)}" if tight else ""),
         ("Not checked", "\n".join(claim.not_checked)),
         ("Warning", "\n".join(claim.warnings)),
         ("Source", claim.source),
@@ -200,7 +200,9 @@ def _point(values: Mapping[str, str]) -> str:
 def _field(label: str, text: str) -> list[Line]:
     width = _LABEL_WIDTH if label else 0
     first, *rest = _wrapped(text, " " * width, " " * (width or 2))
-    return [[(label.ljust(width), "dim"), first[width:]], *([line] for line in rest)]
+    lines: list[Line] = [[(label.ljust(width), "dim"), first[width:]]]
+    lines += [[line] for line in rest]
+    return lines
 
 
 def _wrapped(text: str, first: str, later: str) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import fnmatch
 import os
 from collections.abc import Sequence
+from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -45,7 +46,8 @@ def load_catalog(targets: Sequence[Target]) -> Catalog:
     workspace = Workspace()
     try:
         for root in find_roots(paths) if paths or given else bundled_roots():
-            workspace.use([root])
+            with chdir(Path.cwd()):  # A file may change the folder as it loads.
+                workspace.use([root])
             loaded = workspace.loaded[root]
             papers |= dict.fromkeys(loaded.papers)
             entries += [Entry(claim, loaded) for paper in loaded.papers for claim in paper.claims]

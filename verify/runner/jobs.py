@@ -64,8 +64,9 @@ class Job:
         return self.stamped(_checked(self.entry.claim, self.settings, map_chunks, self.entry.roots))
 
     def result_of(self, outcome: bytes | Failure) -> ClaimResult:
-        failed = isinstance(outcome, Failure)
-        return self.stamped(self._failed(outcome) if failed else pickle.loads(outcome))
+        if isinstance(outcome, Failure):
+            return self.stamped(self._failed(outcome))
+        return self.stamped(pickle.loads(outcome))
 
     def stamped(self, result: ClaimResult) -> ClaimResult:
         return replace(

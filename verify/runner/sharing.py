@@ -16,6 +16,8 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 import cloudpickle
 
+from verify.runner.generators import Generators
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -56,16 +58,18 @@ class SharedMap:
         self._asked = -_SECONDS_BETWEEN_ASKING
         self._answer = Answer({}, 0, 0)
         self._usable = True
+        self._generators: Generators | None = None
+        self._vetted: object = None  # The last work that was seen to use no generator of its own.
         self._last_seconds = _SMALLEST_SHARED_SECONDS
 
     def __call__(self, work: Callable[[T], R], chunks: Sequence[T], /) -> Iterator[R]:
         batch = _Batch(work, chunks)
         for index in range(len(chunks)):
             batch.frontier = max(batch.frontier, index + 1)
-            self._lend(batch)
+            self._lend(batch, index)
             while index in batch.loans.values() and batch.frontier < self._horizon(batch, index):
                 self._work_ahead(batch)
-                self._lend(batch)
+                self._lend(batch, index)
             if index in batch.loans.values():
                 self._await(batch, index)
             yield batch.made.pop(index) if index in batch.made else self._make(batch, index)
@@ -75,10 +79,14 @@ class SharedMap:
         return min(len(batch.chunks), index + 4 * _LOANS_PER_HELPER * (self._answer.helpers + 1))
 
     def _make(self, batch: _Batch[T, R], index: int) -> R:
+        watched = self._generators if self._usable and batch.work != self._vetted else None
+        before = watched and watched.state()
         started = time.monotonic()
         result = batch.work(batch.chunks[index])
         self._last_seconds = time.monotonic() - started
         self._spent += self._last_seconds
+        if watched:
+            self._usable, self._vetted = watched.state() == before, batch.work
         return result
 
     def _work_ahead(self, batch: _Batch[T, R]) -> None:
@@ -95,7 +103,7 @@ class SharedMap:
             self._trade(batch, {}, left)
         batch.loans = {ticket: lent for ticket, lent in batch.loans.items() if lent != index}
 
-    def _lend(self, batch: _Batch[T, R]) -> None:
+    def _lend(self, batch: _Batch[T, R], turn: int) -> None:
         worthwhile = (
             self._usable
             and self._spent >= _SECONDS_BEFORE_SHARING
@@ -105,13 +113,16 @@ class SharedMap:
         )
         if batch.loans or worthwhile:
             self._trade(batch, {})
-        if not worthwhile:
+        if not worthwhile or not self._answer.helpers:
+            return
+        if batch.work != self._vetted:
+            self._generators = self._generators or Generators()
             return
         helpers, left = self._answer.helpers, len(batch.chunks) - batch.frontier
         fair_share = -(-(left + len(batch.loans)) * helpers // (helpers + 1)) - len(batch.loans)
-        room = min(_LOANS_PER_HELPER * helpers - self._answer.unanswered, fair_share, left)
+        room = min(_LOANS_PER_HELPER * helpers - self._answer.unanswered, fair_share)
         calls = {}
-        for index in range(batch.frontier, batch.frontier + room):
+        for index in range(batch.frontier, min(batch.frontier + room, self._horizon(batch, turn))):
             try:
                 call = cloudpickle.dumps(_Call(batch.pickled_work(), batch.chunks[index]))
             except Exception:

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 
 from verify.claims.claim import Claim
-from verify.claims.paper import Paper
+from verify.claims.paper import CREATED, Paper
 from verify.errors import InputError
 from verify.runner.roots import Namespace, Root, root_of
 from verify.runner.sources import Sources, files_read
@@ -64,10 +64,20 @@ class Workspace:
         if root.is_copy:
             os.chdir(root.folder)
         if root not in self.loaded:
-            with files_read(root) as read:
-                modules = namespace.load()
-            found = [v for module in modules for v in vars(module).values() if isinstance(v, Paper)]
-            self.loaded[root] = Loaded(namespace, modules, list(dict.fromkeys(found)), read)
+            self.loaded[root] = _load(namespace)
+
+
+def _load(namespace: Namespace) -> Loaded:
+    created: list[Paper] = []
+    token = CREATED.set(created)
+    try:
+        with files_read(namespace.root) as read:
+            modules = namespace.load()
+    finally:
+        CREATED.reset(token)
+    # A paper may also come from a module that was imported long before.
+    named = [one for module in modules for one in vars(module).values() if isinstance(one, Paper)]
+    return Loaded(namespace, modules, list(dict.fromkeys(created + named)), read)
 
 
 workspace = Workspace()

@@ -1,0 +1,149 @@
+"""Wall time and peak memory of whole commands, and how they grow with the work.
+
+    python benchmarks/commands.py [start] [all] [workers] [growth]
+
+Run it on an otherwise idle machine. Memory is the largest sum, over a command's processes, of
+their resident sizes, which counts shared libraries once for each.
+"""
+
+from __future__ import annotations
+
+import os
+import platform
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+VERIFY = (sys.executable, "-m", "verify")
+HEAD = 'from verify import Paper\npaper = Paper("Growth")\n'
+# The bound is exactly tight, so the simulation never stops early.
+DRAWS = """
+@paper.sampler(within=(0, 1))
+def heads(rng, size):
+    return (rng.random((size, 31)) < 0.5).sum(axis=1) > 15
+paper.claim("tight", "P(heads() == 1) <= 1/2", draws={size})
+"""
+CLAIMS = """
+for k in range(1, {size} + 1):
+    paper.claim(f"log.{{k}}", f"log(1 + {{k}}*x) <= {{k}}*x", given="x >= 0")
+"""
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:7.2f} s {self.megabytes:6.0f} MB"
+
+
+def measure(*command: str, folder: Path, environment: Mapping[str, str] | None = None) -> Cost:
+    started, peak = time.perf_counter(), 0
+    with subprocess.Popen(
+        command, cwd=folder, env={**os.environ, **(environment or {})}, stdout=subprocess.DEVNULL
+    ) as process:
+        watched = psutil.Process(process.pid)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [watched, *watched.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.1)
+    if process.returncode not in (0, 3):
+        print(f"  (exit code {process.returncode}: {' '.join(command[1:])})")
+    return Cost(time.perf_counter() - started, peak / 1e6)
+
+
+def median_seconds(*command: str, folder: Path) -> float:
+    """For short commands, which polling for memory would slow."""
+    times = []
+    for _ in range(9):
+        started = time.perf_counter()
+        subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True)
+        times.append(time.perf_counter() - started)
+    return statistics.median(times)
+
+
+def row(name: str, figure: object, target: str = "") -> None:
+    print(f"{name:<38}{figure!s:<44}{target}", flush=True)
+
+
+def start(folder: Path) -> None:
+    row("--help", f"{median_seconds(*VERIFY, '--help', folder=folder):7.2f} s", "0.3 s")
+    sympy = median_seconds(sys.executable, "-c", "import sympy", folder=folder)
+    check = median_seconds(*VERIFY, "check", "log(1+x) <= x", "--given", "x > -1", folder=folder)
+    row("import sympy", f"{sympy:7.2f} s")
+    row("check", f"{check:7.2f} s, {check / sympy:.2f} times that", "2 times")
+
+
+def bundled(folder: Path, *flags: str, cache: str = "standard") -> Cost:
+    environment = {"NUMBA_CACHE_DIR": str(folder / cache)}
+    return measure(*VERIFY, "all", *flags, folder=folder, environment=environment)
+
+
+def whole(folder: Path) -> None:
+    for effort, target in (("standard", "60 s, 2000 MB"), ("quick", "20 s")):
+        flags = ("--jobs", "2", "--effort", effort)
+        cold, cached = (bundled(folder, *flags, cache=effort) for _ in range(2))
+        row(f"all, {effort}, compiled code cached", cached, target)
+        row(
+            f"all, {effort}, first run",
+            f"{cold}, {cold.seconds / cached.seconds:.2f} times",
+            "2 times",
+        )
+
+
+def workers(folder: Path) -> None:
+    if not (folder / "standard").exists():
+        bundled(folder)
+    (folder / "long.py").write_text(HEAD + DRAWS.format(size=2 * 10**8))
+    runs: dict[str, Callable[[str], Cost]] = {
+        "all": lambda jobs: bundled(folder, "--jobs", jobs),
+        "one simulation": lambda jobs: measure(
+            *VERIFY, "run", "long.py", "--jobs", jobs, folder=folder
+        ),
+    }
+    for name, run in runs.items():
+        one, two = run("1"), run("2")
+        row(f"{name}, one worker", one)
+        row(
+            f"{name}, two workers",
+            f"{two}, {one.seconds / two.seconds:.2f} times as fast",
+            "1.6 times",
+        )
+
+
+def growth(folder: Path) -> None:
+    for name, template, base in (("draws", DRAWS, 2 * 10**7), ("claims", CLAIMS, 30)):
+        costs = []
+        for size in (base, 10 * base):
+            (folder / "growth.py").write_text(HEAD + template.format(size=size))
+            costs.append(measure(*VERIFY, "run", "growth.py", "--jobs", "1", folder=folder))
+        small, large = costs
+        row(f"{base:,} {name}", small)
+        ratio = f"{large}, {large.seconds / small.seconds:.2f} times"
+        row(f"{10 * base:,} {name}", ratio, "11 times, same memory")
+
+
+def main() -> None:
+    parts = {"start": start, "all": whole, "workers": workers, "growth": growth}
+    if not set(sys.argv[1:]) <= parts.keys():
+        sys.exit(__doc__)
+    print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    row("Command", "Measured", "Target")
+    with tempfile.TemporaryDirectory() as folder:
+        for name in sys.argv[1:] or parts:
+            parts[name](Path(folder))
+
+
+if __name__ == "__main__":
+    main()

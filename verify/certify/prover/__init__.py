@@ -1,0 +1,56 @@
+"""The search for proofs. It is not trusted: it returns only what the checker has accepted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from verify.certify.checker import CertificateError, check_certificate, check_definedness
+from verify.language.problem import Problem
+
+__all__ = ["DEFAULT_STEPS", "find_certificate", "find_definedness"]
+
+DEFAULT_STEPS = 8_000
+
+_ALGEBRA = {"rule": "algebra"}
+
+
+def find_certificate(problem: Problem, steps: int = DEFAULT_STEPS) -> dict[str, Any] | None:
+    """A certificate for `check_certificate`, or None. The same input gives the same answer."""
+    return _find(problem, steps, check_certificate)
+
+
+def find_definedness(problem: Problem, steps: int = DEFAULT_STEPS) -> dict[str, Any] | None:
+    """A certificate for `check_definedness`, or None."""
+    return _find(problem, steps, check_definedness)
+
+
+def _find(
+    problem: Problem, steps: int, check: Callable[[Problem, object], object]
+) -> dict[str, Any] | None:
+    def accepted(proof: dict[str, Any], by: Callable[[Problem, object], object] = check) -> bool:
+        try:
+            by(problem, {"format": 1, "proof": proof})
+        except CertificateError:
+            return False
+        return True
+
+    direct: list[dict[str, Any]] = [dict(_ALGEBRA)]
+    if not problem.variables:
+        direct += [{"rule": "intervals", "cuts": ".", "precision": bits} for bits in (256, 8192)]
+    proof = next(filter(accepted, direct), None)
+    if proof is None and steps > 0:
+        import numpy as np
+
+        from verify.certify.prover.opening import opening
+        from verify.certify.prover.search import Search
+        from verify.certify.prover.sums import Stuck
+
+        defined = accepted(_ALGEBRA, check_definedness)
+        try:
+            with np.errstate(all="ignore"):
+                start = opening(problem, only_defined=check is check_definedness, defined=defined)
+                proof = Search(steps).run(start, accepted)
+        except (Stuck, RecursionError):
+            return None
+    return None if proof is None else {"format": 1, "proof": proof}

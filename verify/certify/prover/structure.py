@@ -1,0 +1,290 @@
+"""Moves on a goal's shape: equations, kinks, factors, closed boundaries and whole numbers."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+from verify.certify.prover.factoring import factored
+from verify.certify.prover.forms import Builder, substituted
+from verify.certify.prover.goals import (
+    ALGEBRA,
+    Goal,
+    Option,
+    Proof,
+    after_lemmas,
+    by_cases,
+    by_sign,
+    finished,
+    restated,
+    stated,
+)
+from verify.certify.prover.regions import Region
+from verify.certify.prover.samples import Hypothesis, linear
+from verify.certify.prover.solving import roots
+from verify.certify.prover.sums import KINKS, Atom, Rational, Stuck, Sum, alone, variable
+from verify.certify.prover.writing import condition, quotient, text, tree
+
+_EMPTY: Proof = {"rule": "empty"}
+_MAX_ENUMERATED = 130
+
+
+def by_algebra(goal: Goal) -> Iterator[Option]:
+    if goal.is_proved_by(ALGEBRA):
+        yield finished(ALGEBRA)
+
+
+def by_contradiction(goal: Goal) -> Iterator[Option]:
+    """For a region in which no sample could be found."""
+    region = goal.region
+    if goal.is_proved_by(_EMPTY):
+        yield finished(_EMPTY)
+        return
+    for value, operator in region.hypotheses:
+        rest = region.changed((h for h in region.hypotheses if h != (value, operator)), ())
+        if operator in (">", ">=") and len(rest.samples):
+            denial: Hypothesis = (-value, ">=" if operator == ">" else ">")
+            yield after_lemmas(rest, [denial], finished(_EMPTY))
+
+
+def eliminate(goal: Goal) -> Iterator[Option]:
+    region, equation = goal.region, goal.region.equations[0]
+    rest = region.changed((h for h in region.hypotheses if h != (equation, "==")), region.lemmas)
+    loose = region.changed((h for h in region.hypotheses if h[1] not in ("==", ">")), ())
+    for name in sorted(equation.variables, key=lambda name: name in region.integers):
+        found = roots(rest, equation, name) or roots(loose, equation, name)
+        if len(found) > 1:
+            found = [r for r in found if len(substituted(rest, {name: r}).samples)]
+        if len(found) == 1 and Goal(region, variable(name) - found[0], "==").is_proved_by(ALGEBRA):
+            yield _put(goal, rest, name, found[0])
+            return
+    yield Option([goal._replace(region=rest)], lambda proofs: proofs[0])
+
+
+def _put(goal: Goal, rest: Region, name: str, value: Sum) -> Option:
+    there = substituted(rest, {name: value})
+    if not len(there.samples) and goal.is_proved_by(_EMPTY):
+        return finished(_EMPTY)
+    part = Goal(there, Builder(there, {name: value}).rebuild(goal.value), goal.operator)
+    step = {"rule": "eliminate", "variable": name, "value": text(value)}
+    return Option([part], lambda proofs: step | {"then": restated(part, proofs[0])}, 0)
+
+
+def first_kink(goal: Goal) -> Atom | None:
+    values = [*(value for value, _ in goal.region.hypotheses), goal.value]
+    return next((a for value in values for a in value.all_atoms if a.kind in KINKS), None)
+
+
+def unkink(goal: Goal) -> Iterator[Option]:
+    """Take cases on the innermost absolute value, or power of something that may be 0."""
+    atom, region = first_kink(goal), goal.region
+    assert atom is not None
+    u = atom.inner or atom.arguments[-1]
+
+    def smooth(within: Region, way: int) -> Goal:
+        values = {str(atom): u * way} if atom.kind == "abs" else {}
+        there = substituted(within, values) if values else within
+        if not len(there.samples) or (there.equations and not values):
+            return goal._replace(region=within)
+        return Goal(there, Builder(there, values).rebuild(goal.value), goal.operator)
+
+    if atom.kind == "power":
+        cases: list[Hypothesis] = [(u, ">"), (u, "==")]
+        parts = [smooth(region.assuming(case), 1) for case in cases]
+        if region.sign(u) == 1 and parts[0].value != goal.value:
+            yield by_cases(goal, cases, 0.2, 0.6, parts)
+    elif way := region.sign(u):
+        part = smooth(region.knowing((u * way, ">=")), way)
+        rest = Option([part], lambda proofs: restated(part, proofs[0]), 0)
+        yield after_lemmas(region, [(u * way, ">=")], rest)
+    else:
+        parts = [smooth(region.assuming((u * way, ">=")), way) for way in (1, -1)]
+        yield by_cases(goal, [(u, ">="), (-u, ">=")], 0, 0.5, parts)
+
+
+def two_sided(goal: Goal) -> Iterator[Option]:
+    """An equation is two inequalities, and `!=` is one of two."""
+    region, value = goal.region, goal.value
+    if goal.operator == "==":
+        yield after_lemmas(region, [(value, ">="), (-value, ">=")], finished(ALGEBRA))
+    elif way := region.sign(value):
+        yield after_lemmas(region, [(value * way, ">")], finished(ALGEBRA))
+
+
+def punctured(goal: Goal) -> Iterator[Option]:
+    for value, operator in goal.region.hypotheses:
+        if operator == "!=" and goal.region.sign(value) is None:
+            yield by_cases(goal, [(value, ">"), (-value, ">")], 0, 0.5)
+            return
+
+
+def hard_factors(region: Region, value: Sum) -> list[Sum]:
+    """The factors whose sign is still to be shown."""
+    return [
+        f for f, k in factored(value).factors if k > 0 and k % 2 == 1 and not region.is_evident(f)
+    ]
+
+
+def factor(goal: Goal) -> Iterator[Option]:
+    region = goal.region
+    scale, factors = factored(goal.value)
+    mixed = [f for f, k in factors if k % 2 == 1 and region.sign(f) is None]
+    if mixed:
+        simplest = min(mixed, key=lambda f: (not f.is_algebraic, len(f.key)))
+        yield by_sign(goal, as_threshold(region, simplest), 0.3)
+        return
+    hard = hard_factors(region, goal.value)
+    if goal.operator == ">":
+        hard += [f for f, k in factors if k > 0 and f not in hard and not region.is_evident(f)]
+    if not hard and len(factors) > 1:  # The checker has failed on it whole.
+        hard = [max((f for f, k in factors if k % 2 == 1), key=len, default=factors[0][0])]
+    easy: list[tuple[Sum, Rational]] = []
+    parts = []
+    for f, k in factors:
+        way = -1 if k.denominator == 1 and region.sign(f) == -1 else 1
+        scale *= way ** abs(int(k))
+        if f in hard:
+            parts.append(goal.showing(f * way))
+        if k != (f in hard):
+            easy.append((f * way, k - (f in hard)))
+    if scale <= 0 or not parts or (len(parts) == 1 and not easy):
+        return
+    rest = [text(quotient(scale, [(tree(f), k) for f, k in easy])), goal.operator, ALGEBRA]
+
+    def build(proofs: list[Proof]) -> Proof:
+        return {
+            "rule": "product",
+            "parts": [rest] * (rest[0] != "1") + [*map(stated, parts, proofs)],
+        }
+
+    yield Option(parts, build, 0.05)
+
+
+def as_threshold(region: Region, value: Sum) -> Sum:
+    """`x - a`, if `value` changes sign there, or else `value`."""
+    for name in sorted(value.variables):
+        for root in roots(region, value, name):
+            if region.sign(variable(name) - root) is None:
+                return variable(name) - root
+    return value
+
+
+def open_up(goal: Goal) -> Iterator[Option]:
+    """Set a closed boundary aside, so that what vanishes there can be divided by."""
+    region = goal.region
+    inner = [a.inner for a in goal.value.all_atoms if a.kind == "base"]
+    for value, operator in region.hypotheses:
+        if operator == ">=" and value.variables & goal.value.variables and region.vanishes(value):
+            cost = 0.5 if any(map(region.vanishes, inner)) else 2.5
+            yield by_cases(goal, [(value, "=="), (value, ">")], cost, 0.8)
+
+
+def set_aside(goal: Goal, value: Sum) -> Iterator[Option]:
+    """Open the boundary on which `value` vanishes."""
+    region = goal.region
+    zeros = (region.samples.of(value).signs == 0) & region.samples.edge
+    closed = [h for h, operator in region.hypotheses if operator == ">="]
+    if closed and zeros.any():
+        best = max(closed, key=lambda h: (region.samples.of(h).signs[zeros] == 0).mean())
+        yield by_cases(goal, [(best, "=="), (best, ">")], 0.5, 0.7)
+
+
+def whole_numbers(goal: Goal) -> Iterator[Option]:
+    """Round bounds on integers; then take a short range value by value, or its first value."""
+    region = goal.region
+    for name in sorted(region.integers & goal.value.variables):
+        n, ends = variable(name), {}
+        for side in region.sides:
+            if side.name == name:
+                way = 1 if side.is_lower else -1
+                least = (
+                    math.floor(way * side.value) + 1 if side.strict else math.ceil(way * side.value)
+                )
+                if side.strict or least != way * side.value:
+                    yield by_cases(goal, [(n * way - least, ">=")], 0)
+                    return
+                ends[way] = least
+        if len(ends) == 2 and (count := 1 - sum(ends.values())) <= _MAX_ENUMERATED:
+            cases: list[Hypothesis] = [(n - ends[1] - k, "==") for k in range(count)]
+            yield by_cases(goal, cases, 1, 1 / count)
+            continue
+        for way, least in ends.items():
+            yield by_cases(goal, [(n * way - least, "=="), (n * way - least - 1, ">=")], 1.2, 0.7)
+        if not ends:
+            yield by_cases(goal, [(n - 1, ">="), (n, "=="), (-n - 1, ">=")], 1, 0.4)
+
+
+def generalised(goal: Goal, part: Goal, values: dict[str, Sum], cost: float) -> Option:
+    """The goal is `part`, with `values` put for its variables."""
+    region = part.region
+    part = part._replace(region=region.changed(region.hypotheses, region.lemmas, None, frozenset()))
+    step = {
+        "rule": "instance",
+        "values": {name: text(value) for name, value in values.items()},
+        "given": [condition(*h) for h in (*region.hypotheses, *region.lemmas)],
+        "general": text(part.value),
+    }
+    return Option([part], lambda proofs: step | {"then": proofs[0]}, cost)
+
+
+def fresh_name(region: Region) -> str:
+    return next(n for k in range(99) for c in "tuvw" if (n := f"{c}{k or ''}") not in region.names)
+
+
+def name_floor(goal: Goal) -> Iterator[Option]:
+    """Keep of `floor(u)` only that it is above `u - 1`, at most `u`, and within its whole range."""
+    region, name = goal.region, fresh_name(goal.region)
+    atom = next(a for a in goal.value.all_atoms if a.kind == "floor")
+    k, u, seen = variable(name), atom.inner, region.samples.of(alone(atom))
+    known: list[Hypothesis] = [(u - k, ">="), (k + 1 - u, ">")]
+    for way in (1, -1):
+        least = float((way * seen.floats * (seen.signs != 0)).min())
+        if abs(least) < 1e6:
+            edge = Goal(region, alone(atom) * way - round(least), ">=")
+            if edge.is_proved_by(ALGEBRA):
+                known.append((k * way - round(least), ">="))
+    there = substituted(region, {str(atom): k}, *known)
+    part = Goal(there, Builder(there, {str(atom): k}).rebuild(goal.value), goal.operator)
+    yield generalised(goal, part, {name: alone(atom)}, 0.3)
+    lo, hi = seen.floats.min(), seen.floats.max()
+    if hi - lo < 40:
+        values = range(round(lo), round(hi) + 1)
+        each = [part._replace(region=there.assuming((k - j, "=="))) for j in values]
+        named = [generalised(goal, case, {name: alone(atom)}, 0) for case in each]
+
+        def build(proofs: list[Proof]) -> Proof:
+            rows = zip(values, named, proofs, strict=True)
+            cases = [[condition(alone(atom) - j, "=="), o.build([p])] for j, o, p in rows]
+            return {"rule": "cases", "cases": cases}
+
+        yield Option([option.goals[0] for option in named], build, 1, 1 / len(named))
+
+
+def projected(region: Region, kept: frozenset[str]) -> Region:
+    """Without the other variables, by pairing each one's lower bounds with its upper bounds."""
+    for name in sorted(region.names - kept):
+        ends: dict[bool, list[Hypothesis]] = {True: [], False: []}
+        for value, operator in region.hypotheses:
+            parts = linear(value, name) if operator in (">", ">=") else None
+            if parts and (slope := parts[0].constant):
+                ends[slope > 0].append((parts[1] * (1 / abs(Fraction(slope))), operator))
+        pairs: list[Hypothesis] = [
+            (low + high, ">" if ">" in (first, second) else ">=")
+            for low, first in ends[True]
+            for high, second in ends[False]
+        ]
+        if len(pairs) > 12:
+            raise Stuck
+        rest = region.without(name, *pairs)
+        region = rest.changed(rest.hypotheses, rest.lemmas, region.names - {name})
+    return region
+
+
+def forget(goal: Goal) -> Iterator[Option]:
+    """Drop the variables that the expression does not contain."""
+    part = goal._replace(region=projected(goal.region, goal.value.variables))
+    if set(part.region.hypotheses) <= set(goal.region.hypotheses):
+        yield Option([part], lambda proofs: proofs[0], 0)
+    else:
+        yield generalised(goal, part, {}, 0)

@@ -1,0 +1,74 @@
+"""The value of a closed term, exactly or between rigorous bounds."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import cast
+
+from verify.certify.enclosure import Undefined
+from verify.certify.interval import Interval
+from verify.language import tree
+from verify.symbolic import balls
+from verify.symbolic.context import Case, Context, Split
+from verify.symbolic.evaluation import Scope, evaluate
+from verify.symbolic.factoring import tidy
+from verify.symbolic.failures import NoMethod, NoValue
+from verify.symbolic.forms import Form, lift
+
+Instance = Mapping[str, Fraction | int | tree.Expr]
+
+_RETRY_FACTOR = 4
+
+
+def enclose_term(
+    term: tree.Expr, laws: Mapping[str, tree.Law], precision: int, at: Instance | None = None
+) -> Fraction | Interval:
+    """The value of `term`, to about `precision` significant bits however small it is.
+
+    `at` gives values to the free names of `term` and `laws`. Pass it rather than substituting
+    when a derivative, a limit, a sum or an integral may bind a parameter of a law.
+    Raises `Undefined` if the term has no value, and `NoMethod` if none could be found.
+    """
+    found = value_of(closed_form(term, laws, precision, at or {}), precision, term)
+    if isinstance(found, Interval) and found.sign is None:
+        # Enclosed parts may have cancelled, as when a far tail is 1 less nearly 1.
+        sharper = precision * _RETRY_FACTOR
+        return value_of(closed_form(term, laws, sharper, at or {}), precision, term)
+    return found
+
+
+def closed_form(
+    term: tree.Expr,
+    laws: Mapping[str, tree.Law],
+    precision: int,
+    at: Instance,
+    numerical: bool = False,
+) -> Form:
+    """`term` as a form with no variable. `numerical` prefers quadrature and term-by-term sums."""
+    context = Context(Case(precision=precision, numerical=numerical))
+    try:
+        values = {
+            name: lift(value) if isinstance(value, Fraction | int) else evaluate(context, Scope({}), value)
+            for name, value in at.items()
+        }
+        return tidy(evaluate(context, Scope(laws, values), term))
+    except NoValue as stop:
+        raise Undefined(cast(tree.Expr, stop.term or term), stop.cause) from None
+    except NoMethod as stop:
+        raise NoMethod(stop.cause, stop.term or term) from None
+    except Split:
+        raise NoMethod("it depends on a variable that has no value", term) from None
+    except RecursionError:
+        raise NoMethod("it is nested too deeply", term) from None
+
+
+def value_of(form: Form, precision: int, term: tree.Expr) -> Fraction | Interval:
+    if form.rational is not None:
+        return form.rational
+    if form.names:
+        raise NoMethod("it depends on a variable that has no value", term)
+    found = balls.sharp_value(form, precision)
+    if not found.is_finite():
+        raise NoMethod("no finite enclosure of it was found", term)
+    return Interval.from_ball(found)

@@ -1,0 +1,262 @@
+"""From the tree to a form. Each operation checks, as written, that it is defined."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from verify.language import tree
+from verify.language.printing import to_text
+from verify.symbolic import deferred, forms, functionals, operations
+from verify.symbolic.context import Context
+from verify.symbolic.expectations import density_of, expect
+from verify.symbolic.factoring import tidy
+from verify.symbolic.failures import NoMethod, NoValue, Stop
+from verify.symbolic.forms import HALF, ONE, PI, ZERO, Form, exp, lift, product, variable
+from verify.symbolic.integrals import Body, integrate
+from verify.symbolic.laws import Distribution, distribution
+from verify.symbolic.limits import Infinite
+from verify.symbolic.operations import RANDOM, random_names
+from verify.symbolic.sums import add_up
+from verify.symbolic.support import require_defined
+
+_INFINITY = tree.Constant("inf")
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The values of names. A name that a sum, a limit or the like binds is bound in the laws too.
+
+    `partial` collects the operations on random variables that could be undefined.
+    """
+
+    laws: Mapping[str, tree.Law]
+    values: Mapping[str, Form] = field(default_factory=dict)
+    partial: list[Form] = field(default_factory=list)
+
+    def binding(self, values: Mapping[str, Form]) -> Scope:
+        return replace(self, values={**self.values, **values})
+
+    def value(self, name: str) -> Form:
+        return self.values[name] if name in self.values else variable(name)
+
+
+def evaluate(context: Context, scope: Scope, node: tree.Expr) -> Form:
+    try:
+        if isinstance(node, tree.Elementary):
+            return _elementary(context, scope, node)
+        return _term(context, scope, node)
+    except Stop as stop:
+        # That no rule applies is said of a whole term; that a value is missing, of the operation.
+        if isinstance(stop, NoValue) or not isinstance(node, tree.Elementary):
+            stop.term = stop.term or node
+        raise
+
+
+def evaluate_law(context: Context, scope: Scope, law: tree.Law) -> Distribution:
+    arguments = [tidy(evaluate(context, scope, argument)) for argument in law.arguments]
+    try:
+        return distribution(context, law.family, arguments)
+    except Stop as stop:
+        stop.term = law
+        raise
+
+
+def _elementary(context: Context, scope: Scope, node: tree.Elementary) -> Form:
+    match node:
+        case tree.Number(value):
+            return lift(value)
+        case tree.Name(name):
+            return scope.value(name)
+        case tree.Constant(name):
+            if name == "inf":
+                raise NoValue("inf is not a number")
+            return PI if name == "pi" else exp(ONE)
+        case tree.Negative(operand):
+            return -evaluate(context, scope, operand)
+        case tree.Binary(operator, left, right):
+            arguments = evaluate(context, scope, left), evaluate(context, scope, right)
+            return _operate(context, scope, node, operator, arguments)
+    parts = tuple(evaluate(context, scope, argument) for argument in node.arguments)
+    return _operate(context, scope, node, node.function, parts)
+
+
+def _operate(
+    context: Context, scope: Scope, node: tree.Expr, operation: str, arguments: tuple[Form, ...]
+) -> Form:
+    a, b = arguments[0], arguments[-1]
+    match operation:
+        case "+" | "-" | "*":
+            return a * b if operation == "*" else a + b if operation == "+" else a - b
+        case "exp":
+            return exp(a)
+        case "sinh" | "cosh":
+            return (exp(a) + exp(-a) * (1 if operation == "cosh" else -1)) / 2
+        case "abs":
+            return deferred.absolute(context, a)
+        case "min" | "max":
+            return deferred.extreme(context, operation, arguments)
+        case "Phi" | "erf" | "erfc":
+            inner = a if operation == "Phi" else -a * forms.root(lift(2), HALF)
+            below = operations.normal_cdf(context, inner)
+            return below if operation == "Phi" else below * 2 if operation == "erfc" else 1 - below * 2
+        case "/" if random_names(a) or random_names(b):
+            if a != ONE:
+                return a * _operate(context, scope, node, "/", (ONE, b))
+        case "^" if b.whole is not None and b.whole >= 0 and forms.is_expandable(a, b.whole):
+            return a**b.whole
+        case "^" if random_names(b) and not random_names(a) and context.holds(a, ">"):
+            return exp(b * operations.log(context, a))
+
+    def resolve(at: Context, values: tuple[Form, ...]) -> Form:
+        try:
+            return _apply(at, operation, values[0], values[-1])
+        except NoValue as stop:
+            stop.term = stop.term or node
+            raise
+
+    result = deferred.defer(context, operation, arguments, resolve)
+    if random_names(result) and operation not in ("floor", "ceil", "tanh"):
+        scope.partial.append(result)
+    return result
+
+
+def _apply(context: Context, operation: str, a: Form, b: Form) -> Form:
+    match operation:
+        case "/":
+            return operations.divide(context, a, b)
+        case "^" | "sqrt":
+            if operation == "sqrt" and context.holds(a, "<"):
+                raise NoValue("the square root's argument is negative")
+            return operations.power(context, a, b if operation == "^" else HALF)
+        case "log" | "log2":
+            unit = ONE if operation == "log" else operations.log(context, lift(2))
+            return operations.log(context, a) / unit
+        case "floor":
+            return operations.floor(context, a)
+        case "ceil":
+            return -operations.floor(context, -a)
+        case "tanh":
+            return 1 - (exp(a * 2) + 1) ** -1 * 2
+    raise NoMethod(f"there is no rule for {operation}")
+
+
+def _term(context: Context, scope: Scope, node: tree.Expr) -> Form:
+    names = sorted(_inputs(node, scope.laws))
+    values = tuple(map(scope.value, names))
+
+    def resolve(at: Context, found: tuple[Form, ...]) -> Form:
+        inner = Scope(scope.laws, dict(zip(names, found, strict=True)))
+        try:
+            return tidy(_functional(at, inner, node))
+        except Stop as stop:
+            stop.term = stop.term or node
+            raise
+
+    result = deferred.defer(context, f"[{to_text(node)}]", values, resolve)
+    if random_names(result):
+        scope.partial.append(result)
+    return result
+
+
+def _inputs(node: tree.Node, laws: Mapping[str, tree.Law]) -> set[str]:
+    """The names whose values `node` needs, those in the laws of its random variables included."""
+    if isinstance(node, tree.Name):
+        return {node.name}
+    inner, *others = [_inputs(child, laws) for child in tree.children(node)] or [set()]
+    if isinstance(node, tree.Binder):
+        inner -= {node.variable}
+    elif isinstance(node, tree.Probability | tree.Moment | tree.Density):
+        inner = (inner - set(laws)).union(*(tree.free_names(laws[n]) for n in inner if n in laws))
+    return inner.union(*others)
+
+
+def _functional(context: Context, scope: Scope, node: tree.Expr) -> Form:
+    match node:
+        case tree.Probability(operand) | tree.Moment(_, operand) | tree.Density(operand, _):
+            return _of_random(context, scope, node, operand)
+        case tree.Divergence(kind, left, right):
+            laws = evaluate_law(context, scope, left), evaluate_law(context, scope, right)
+            measure = functionals.kullback_leibler if kind == "KL" else functionals.total_variation
+            return measure(context, *laws)
+        case tree.Derivative() | tree.Limit() | tree.Accumulation():
+            return _calculus(context, scope, node)
+    raise NoMethod("it is written in Python")
+
+
+def _of_random(context: Context, scope: Scope, node: tree.Expr, operand: tree.Node) -> Form:
+    names = sorted(_inputs(operand, scope.laws) & set(scope.laws))
+    laws = {RANDOM + name: evaluate_law(context, scope, scope.laws[name]) for name in names}
+    inner = replace(scope.binding({name: variable(RANDOM + name) for name in names}), partial=[])
+    if isinstance(operand, tree.Event):
+        form = _event(context, inner, operand)
+    elif isinstance(operand, tree.Law):
+        raise NoMethod("a law is not a number")
+    else:
+        form = evaluate(context, inner, operand)
+    for part in dict.fromkeys(inner.partial):
+        require_defined(context, part, laws)
+    if isinstance(node, tree.Density):
+        point = evaluate(context, scope, node.point)
+        return functionals.density_at(context, density_of(context, form, laws), point)
+    mean = expect(context, form, laws)
+    if isinstance(node, tree.Moment) and node.kind == "Var":
+        return expect(context, form * form, laws) - mean * mean
+    return mean
+
+
+def _event(context: Context, scope: Scope, event: tree.Event) -> Form:
+    if isinstance(event, tree.Relation):
+        gap = evaluate(context, scope, event.left) - evaluate(context, scope, event.right)
+        return deferred.indicator(context, gap, event.operator)
+    parts = [_event(context, scope, part) for part in event.parts]
+    return product(parts) if event.operator == "and" else 1 - product(1 - part for part in parts)
+
+
+def _end(context: Context, scope: Scope, node: tree.Expr) -> Form | Infinite:
+    sign, inner = 1, node
+    while isinstance(inner, tree.Negative):
+        sign, inner = -sign, inner.operand
+    return Infinite(sign) if inner == _INFINITY else tidy(evaluate(context, scope, node))
+
+
+def body_of(scope: Scope, node: tree.Binder) -> Body:
+    return lambda inner, value: evaluate(inner, scope.binding({node.variable: value}), node.body)
+
+
+def _calculus(context: Context, scope: Scope, node: tree.Binder) -> Form:
+    name, body = node.variable, body_of(scope, node)
+    if not isinstance(node, tree.Accumulation):
+        point = _end(context, scope, node.point)
+        if isinstance(node, tree.Limit):
+            whole = name in context.case.integers or _is_count(name, node.body, scope.laws)
+            return functionals.limit(context, name, point, body, whole)
+        if isinstance(point, Infinite):
+            raise NoValue("inf is not a number")
+        return functionals.derivative(context, name, point, body)
+    lower, upper = _end(context, scope, node.lower), _end(context, scope, node.upper)
+    if isinstance(lower, Form) and isinstance(upper, Form):
+        forwards = node.kind == "sum" or context.sign(upper - lower, "either") > 0
+    elif lower == upper:
+        raise NoValue("both of its ends are the same infinity")
+    else:
+        forwards = lower == Infinite(-1) or upper == Infinite(1)
+    lo, hi = (end if isinstance(end, Form) else None for end in (lower, upper))
+    if node.kind == "integral":
+        return integrate(context, name, lo, hi, body) if forwards else -integrate(context, name, hi, lo, body)
+    lo, hi = (end and operations.whole_number(context, end, "an end of the sum") for end in (lo, hi))
+    return add_up(context, name, lo, hi, body) if forwards else ZERO
+
+
+def _is_count(name: str, body: tree.Expr, laws: Mapping[str, tree.Law]) -> bool:
+    """Whether `name` ends a sum, counts trials or is a power of -1, and so is a whole number."""
+    nodes: list[tree.Node] = [*tree.walk(body)]
+    nodes += [laws[node.name] for node in nodes if isinstance(node, tree.Name) and node.name in laws]
+    counts: list[tree.Expr] = []
+    for node in nodes:
+        match node:
+            case tree.Accumulation("sum", _, _, lower, upper):
+                counts += [lower, upper]
+            case tree.Law("Binomial", (count, _)) | tree.Binary("^", tree.Negative(tree.Number()), count):
+                counts.append(count)
+    return any(name in tree.free_names(count) for count in counts)

@@ -65,9 +65,12 @@ class Form:
     @property
     def value(self) -> Fraction | None:
         """The number, if the form shows it to be rational."""
-        term, coefficient = next(iter(self.bottom))
-        ratio = dict(self.top).get(term, Fraction(0)) / coefficient
-        return ratio if self.top == _scaled(self.bottom, ratio) else None
+        top, bottom = self.top, self.bottom
+        if clearing := _clearing(top | bottom):
+            top, bottom = _times(top, clearing), _times(bottom, clearing)
+        term, coefficient = next(iter(bottom))
+        ratio = dict(top).get(term, Fraction(0)) / coefficient
+        return ratio if top == _scaled(bottom, ratio) else None
 
     def __neg__(self) -> Form:
         return Form(_scaled(self.top, Fraction(-1)), self.bottom)
@@ -166,14 +169,27 @@ def _exp(exponent: Sum) -> Sum:
     factor, kept, released = Fraction(1), [], []
     for term, coefficient in exponent:
         base, whole = _logged(term), math.floor(coefficient)
-        if base and (value := Form(base).value):
-            if power := rational.power(value, Fraction(whole)):
+        if base and len(base) == 1:
+            if power := rational.power(dict(base)[_UNIT], Fraction(whole)):
                 factor, coefficient = factor * power, coefficient - whole
         elif base and whole > 0:
             released.append(_raised(base, whole))
             coefficient -= whole
         kept.append((term, coefficient))
     return reduce(_times, released, frozenset({(Term(_total(kept), frozenset()), factor)}))
+
+
+def _clearing(terms: Sum) -> Sum | None:
+    """A positive factor that clears the negative powers of sums, such as 1/sqrt(1 + e)."""
+    powers: dict[Term, Fraction] = {}
+    for term, _ in terms:
+        for inner, coefficient in term.exponent:
+            if coefficient < 0 and len(_logged(inner) or ()) > 1:
+                powers[inner] = max(
+                    Fraction(-math.floor(coefficient)), powers.get(inner, Fraction(0))
+                )
+    factor = Term(frozenset(powers.items()), frozenset())
+    return frozenset({(factor, Fraction(1))}) if powers else None
 
 
 def _logged(term: Term) -> Sum | None:

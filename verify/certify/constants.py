@@ -37,9 +37,8 @@ class _Reducer:
                 value = form.value
             except TooLarge:
                 form = Form.opaque(f"unexplained {len(self.forms)}", _ONE)
-            self.forms[expr] = form
-        elif value is None:
-            value = self.forms[expr].value
+            if value is None:
+                self.forms[expr] = form
         return expr if value is None else Number(value)
 
     def form(self, expr: Expr) -> Form:

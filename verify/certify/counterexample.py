@@ -10,7 +10,7 @@ import numpy as np
 
 from verify.certify.points import contains, exact_value, read_point
 from verify.certify.search import numbers, snapping
-from verify.certify.search.hunt import CLOSE_LOOK, GLANCE, Hunt
+from verify.certify.search.hunt import CLOSE_LOOK, GLANCE, SECOND_LOOK, Hunt
 from verify.certify.search.sampling import Style, sample
 from verify.certify.search.solving import ONE, ZERO
 from verify.certify.search.space import Points, Space
@@ -18,16 +18,16 @@ from verify.claims.evidence import Witness
 from verify.language.problem import Domain, Problem
 from verify.language.tree import Expr, Number, Relation, is_elementary
 
-THOROUGH_ROUNDS = 3
+THOROUGH_ROUNDS = 4
 
 _NEVER = Relation(">=", ZERO, ONE)
 
 
 def hunts(problem: Problem, rounds: range) -> Iterator[Hunt]:
-    """Round 0 is a glance. The later ones look closely, each in its own way."""
+    """Round 0 is a glance and round 1 a second look. The rest look closely, each in its own way."""
     if all(map(is_elementary, (problem.relation, *problem.domain.conditions))):
         for number in rounds:
-            yield Hunt(problem, CLOSE_LOOK, number - 1) if number else Hunt(problem, GLANCE)
+            yield Hunt(problem, (GLANCE, SECOND_LOOK, CLOSE_LOOK)[min(number, 2)], number)
 
 
 def first_witness(problem: Problem, rounds: range) -> Witness | None:

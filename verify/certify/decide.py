@@ -19,13 +19,15 @@ from verify.language.printing import to_text
 from verify.language.problem import Domain, Problem
 from verify.language.tree import NEGATED, Relation, is_elementary
 
-__all__ = ["decide", "domain_points", "find_counterexample", "prove"]
+__all__ = ["PROOF_STEPS", "decide", "domain_points", "find_counterexample", "prove"]
+
+PROOF_STEPS = 3000
 
 # The prover's steps before and after the close search, and the rounds of that search.
 _PLANS = {
-    Effort.QUICK: (300, 0, 1),
-    Effort.STANDARD: (300, 3000, 3),
-    Effort.DEEP: (300, 30_000, 12),
+    Effort.QUICK: (300, 0, 2),
+    Effort.STANDARD: (300, PROOF_STEPS, 4),
+    Effort.DEEP: (300, 10 * PROOF_STEPS, 12),
 }
 _GLANCE, _CLOSER = range(1), range(1, 2)
 

@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
+
+from flint import arb
 
 from verify.certify.counterexample import hunts
 from verify.certify.enclosure import DomainError, enclose
@@ -20,6 +23,8 @@ from verify.certify.points import (
 from verify.certify.rational import fold
 from verify.certify.search.numbers import simplest_between
 from verify.certify.search.solving import ZERO
+from verify.certify.search.space import ordered_sides
+from verify.certify.search.tape import Tape
 from verify.language.printing import to_text
 from verify.language.problem import Domain, Problem
 from verify.language.tree import (
@@ -32,10 +37,12 @@ from verify.language.tree import (
     Number,
     Relation,
     free_names,
+    is_elementary,
     substitute,
     walk,
 )
 
+_MOST_SEARCHES = 24
 _PRECISION = 1200
 _HAIR = Interval.exact(Fraction(1, 2**1000))
 _VAST = Interval.exact(2**40).exp()
@@ -51,9 +58,12 @@ class Flaw:
 
 def find_flaw(problem: Problem, rounds: range) -> Flaw | None:
     box = _inner_box(problem)
-    for need, term in _requirements(problem, box):
-        if _plainly_true(need.relation, box):
-            continue
+    doubtful = (
+        (need, term)
+        for need, term in _requirements(problem, box)
+        if not (_plainly_true(need.relation, box) or _restates_a_condition(need))
+    )
+    for need, term in islice(doubtful, _MOST_SEARCHES):
         for hunt in hunts(need, rounds):
             witness = hunt.run()
             if witness and (flaw := _flaw_at(problem, witness.point)):
@@ -148,7 +158,35 @@ def _inner_box(problem: Problem) -> dict[str, Interval]:
 
 
 def _plainly_true(relation: Relation, box: dict[str, Interval]) -> bool:
-    return _on_box(relation, box, where_defined=True) is True
+    """For a relation whose right side is zero, and which a positive left side satisfies."""
+    if _on_box(relation, box, where_defined=True):
+        return True
+    match relation.left:
+        case Call("exp" | "cosh" | "erfc" | "Phi", _):
+            return True
+        case Binary("+" | "*" | "/", left, right):
+            return all(_plainly_true(Relation(">", part, ZERO), box) for part in (left, right))
+        case Binary("^", inner, _) | Call("sqrt", (inner,)):
+            return _plainly_true(Relation(">", inner, ZERO), box)
+    return False
+
+
+def _restates_a_condition(need: Problem) -> bool:
+    """Whether the need looks like a positive multiple of a hypothesis, as 1 - a - b > 0 may."""
+    trials = [
+        {name: arb(2 + place).sqrt() / scale for place, name in enumerate(need.variables)}
+        for scale in (7, 11, -3, 0.013)
+    ]
+    for condition in need.domain.conditions:
+        if condition.operator in ("==", "!=") or not is_elementary(condition):
+            continue
+        if "=" in condition.operator and need.relation.operator != ">=":
+            continue
+        ratio = Tape([Binary("/", need.relation.left, Binary("-", *ordered_sides(condition)))])
+        first, *rest = (ratio.balls(trial)[0] for trial in trials)
+        if first > 0 and all(other > 0 and first.overlaps(other) for other in rest):
+            return True
+    return False
 
 
 def _on_box(relation: Relation, box: dict[str, Interval], *, where_defined: bool) -> bool | None:

@@ -126,10 +126,10 @@ def read_point(point: Mapping[str, str]) -> dict[str, Expr] | None:
 
 
 def write_point(point: Point) -> dict[str, str]:
-    """Each value as text: a fraction where that is short, so that any tool can read it."""
+    """Each value as text: a short fraction, a decimal, or else an expression."""
     written = {}
     for name, value in sorted(_expressions(point).items()):
-        short = isinstance(value, Number) and bits(value.value) <= 40
+        short = isinstance(value, Number) and bits(value.value) <= 10
         written[name] = str(value.value) if isinstance(value, Number) and short else to_text(value)
     return written
 

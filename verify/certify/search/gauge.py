@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from flint import arb, ctx
 
+from verify.certify.rational import bits
 from verify.certify.search.space import Points, Space, ordered_sides
 from verify.certify.search.tape import Array, Tape
-from verify.language.tree import Binary, Expr, Negative
+from verify.language.tree import Binary, Expr, Negative, Number, walk
 
 YARDSTICKS = 3
 OUTSIDE = 1e200
@@ -60,6 +61,10 @@ class Gauge:
         greater, smaller = ordered_sides(space.relation)
         gap = Binary("-", greater, smaller)
         self._tape = Tape([gap, greater, smaller, *_terms(gap)])
+        longest = max(
+            (bits(node.value) for node in walk(gap) if isinstance(node, Number)), default=0
+        )
+        self._precisions = [*_PRECISIONS, *[min(3 * longest, 30_000)] * (longest > 1000)]
 
     def _margin(self, gap: Array) -> Array:
         return -abs(gap) if self.operator == "==" else abs(gap) if self.operator == "!=" else gap
@@ -102,7 +107,7 @@ class Gauge:
     def measure(self, locate: Callable[[], dict[str, arb]]) -> Measure | None:
         """The point that `locate` gives at the working precision; None if outside or undefined."""
         found = None
-        for precision in _PRECISIONS:
+        for precision in self._precisions:
             self.work += (len(self._tape) + 20) * precision // _PRECISIONS[0]
             with ctx.workprec(precision):
                 values = locate()

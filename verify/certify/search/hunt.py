@@ -34,6 +34,7 @@ class Budget:
 
 
 GLANCE = Budget(samples=1500, chains=48, steps=16, arb_work=15_000, closed_forms=6)
+SECOND_LOOK = Budget(samples=3000, chains=64, steps=60, arb_work=60_000, closed_forms=10)
 CLOSE_LOOK = Budget(samples=5000, chains=128, steps=110, arb_work=350_000, closed_forms=24)
 
 
@@ -138,16 +139,17 @@ class Hunt:
         if not len(columns):
             return None
         reading.violated[:] = False
+        found: list[Recipe] = []
         for column in columns[np.argsort(points.take(columns).oddness, kind="stable")][:4]:
             if self._false_leads > _MOST_FALSE_LEADS:
                 break
             literal = snapping.literal(self.space, points, column)
             if self._seems_false(literal):
-                short = snapping.shorten(self.space, points, column, self._seems_false)
-                if witness := self._confirm(short) or self._confirm(literal):
-                    return witness
+                found += [snapping.shorten(self.space, points, column, self._seems_false), literal]
+                if snapping.length(found[-2]) < 2 * len(literal):
+                    break
             self._false_leads += 1
-        return None
+        return next(filter(None, map(self._confirm, sorted(found, key=snapping.length))), None)
 
     def _closed_forms(
         self, points: Points, columns: Array, tolerances: tuple[float, ...]
@@ -155,7 +157,7 @@ class Hunt:
         """Try the exact points that `columns` may be approaching."""
         left = self.budget.closed_forms
         plain_first = columns[np.argsort(points.take(columns).oddness, kind="stable")]
-        for column in plain_first[: 4 * left]:
+        for column in dict.fromkeys(np.column_stack([plain_first, columns]).flat[: 4 * left]):
             known = len(self._tried)
             for tolerance in tolerances:
                 recipe = snapping.recognised(self.space, points, column, tolerance)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+
+from flint import fmpz
 
 from verify.certify.search.solving import ONE, TWO, apply, combine
 from verify.language.sizes import MAX_POWER_DIGITS
@@ -30,6 +32,19 @@ def simplest_between(lo: Fraction, hi: Fraction) -> Fraction:
 
 def decade_of(value: Fraction) -> float:
     return math.log10(abs(value.numerator)) - math.log10(value.denominator)
+
+
+def digits_in(value: Fraction) -> float:
+    """The length of a number as a fraction, or as a decimal with an exponent if that is less."""
+    if not value:
+        return 0.0
+    top, bottom = abs(value.numerator), value.denominator
+    scale = 10 ** bottom.bit_length()
+    length = math.log10(top * bottom)
+    if scale % bottom == 0:
+        significant = str(fmpz(top * scale // bottom)).rstrip("0")
+        length = min(length, len(significant) + math.log2(1 + abs(decade_of(value))))
+    return length + 0.2 * (value < 0)
 
 
 def roundings(value: Fraction, most_digits: int) -> Iterator[Fraction]:
@@ -82,13 +97,17 @@ _DISGUISES: list[tuple[Callable[[float], float], Callable[[Expr], Expr]]] = [
 ]
 
 
-def recognise(value: float, tolerance: float) -> tuple[float, Expr]:
-    """The simplest closed expression within `tolerance` of `value`, and its length in bits."""
+def recognise(value: float, tolerance: float, units: Mapping[Expr, float]) -> tuple[float, Expr]:
+    """The simplest closed expression within `tolerance` of `value`, and its length in bits.
+
+    Short multiples of `units` are among those tried.
+    """
+    disguises = _DISGUISES + [_multiple(unit, size) for unit, size in units.items()]
     ends = abs(value) - tolerance, abs(value) + tolerance
     plain = simplest_between(*map(Fraction, ends))
     cost: float = _length(plain)
     best: Expr = Number(plain)
-    for forward, back in _DISGUISES if cost > 6 else []:
+    for forward, back in disguises if cost > 6 else []:
         try:
             lo, hi = sorted(Fraction(forward(end)) for end in ends)
         except (ValueError, ArithmeticError):

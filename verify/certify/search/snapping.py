@@ -15,12 +15,13 @@ from verify.certify.search import numbers
 from verify.certify.search.solving import ZERO, combine
 from verify.certify.search.space import Points, Space
 from verify.certify.search.tape import Tape
-from verify.language.tree import Call, Expr, Number, substitute
+from verify.language.tree import Call, Expr, Number, free_names, substitute, walk
 
 # For each axis, an expression in the variables before it.
 Recipe: TypeAlias = list[Expr]
 
 _PLAIN = [Fraction(text) for text in ("1", "0", "2", "1/2", "-1", "3", "-2", "-1/2", "1/4", "3/4")]
+_MOST_BITS = 30
 _DECADES = [*range(1, 11), 12, 15, 20, 25, 30, 40, 50, 70, 100, 150, 200, 300, 500, 1000, 2000]
 _DECADES += [step * 10**power for power in range(3, 15) for step in (3, 10)]
 
@@ -71,15 +72,22 @@ def recognised(space: Space, points: Points, column: int, tolerance: float) -> R
             recipe.append(Number(Fraction(round(value))))
             continue
         slack = tolerance * max(abs(value), 0.1)
-        options = [numbers.recognise(value, slack)]
+        options = [numbers.recognise(value, slack, space.constants)]
         for landmark, distance in zip(axis.landmarks[1:], distances[1:, 0], strict=True):
             if abs(distance) <= slack:
-                options.append((1.5, landmark))
+                options.append((_cost(landmark), landmark))
             elif landmark == axis.landmarks[points.landmark[len(recipe), column]]:
-                cost, offset = numbers.recognise(float(distance), slack)
-                options.append((cost + 2, combine(landmark, "+", offset)))
-        recipe.append(min(options, key=lambda option: option[0])[1])
+                cost, offset = numbers.recognise(float(distance), slack, {})
+                options.append((cost + _cost(landmark), combine(landmark, "+", offset)))
+        cost, best = min(options, key=lambda option: option[0])
+        if cost > _MOST_BITS:
+            return None
+        recipe.append(best)
     return recipe
+
+
+def _cost(landmark: Expr) -> float:
+    return 1.5 if free_names(landmark) else min(1.5 * len(list(walk(landmark))), 12)
 
 
 def _shifted(
@@ -112,24 +120,29 @@ def _shorter(
         return decimals.to_fraction(found.mid()) if moderate else None
 
     yield from allowed(_PLAIN)
-    value = value_of(recipe[place])
-    for nearer in _DECADES:
-        if nearer >= abs(decade):
-            break
-        shifted = _shifted(space, points, place, column, math.copysign(nearer, decade))
-        if nearer > numbers.LONGEST_DECADE or isinstance(shifted, Number):
-            yield shifted
-        elif (near := value_of(shifted)) is not None:
-            yield from allowed([*numbers.roundings(near, 1 + (decade < 0) * min(nearer, 12))][-2:])
-    if value is not None:
-        yield from allowed(list(numbers.roundings(value, 2)))
-        yield from allowed([value.limit_denominator(most) for most in (12, 100)])
-        yield from allowed(list(numbers.roundings(value, 18)))
-    for digits in (1, 2, 4, 8):
-        shifted = _shifted(space, points, place, column, decade, digits)
-        if isinstance(shifted, Number):
-            yield shifted
-    if value is not None:
-        yield from allowed(list(numbers.roundings(value, 60))[-2:])
-    for digits in (1, 2, 4, 8):
-        yield _shifted(space, points, place, column, decade, digits)
+    options = [_shifted(space, points, place, column, decade, digits) for digits in (1, 2, 4, 8)]
+    for nearer in (step for step in _DECADES if step < abs(decade)):
+        options.append(_shifted(space, points, place, column, math.copysign(nearer, decade)))
+        options.append(numbers.power_of_ten(points.side[place, column] or 1, nearer))
+    for option in options[4:]:
+        if not isinstance(option, Number) and (near := value_of(option)) is not None:
+            options += allowed([*numbers.roundings(near, 12)][-2:])
+    if (value := value_of(recipe[place])) is not None:
+        digits = [*numbers.roundings(value, 60)]
+        options += allowed(digits[:36] + digits[-2:])
+        options += allowed([value.limit_denominator(most) for most in (6, 12, 30)])
+    if whole:
+        options = [x for x in options if not isinstance(x, Number) or x.value.denominator == 1]
+    yield from sorted([*options, recipe[place]], key=lambda option: length([option]))
+
+
+def length(recipe: Recipe) -> float:
+    """Roughly the digits that a reader has to take in."""
+    total = 0.0
+    for expr in recipe:
+        if isinstance(expr, Number):
+            total += numbers.digits_in(expr.value)
+        else:
+            parts = [node.value if isinstance(node, Number) else 1 for node in walk(expr)]
+            total += 20 + sum(1 + numbers.digits_in(Fraction(part)) for part in parts)
+    return total

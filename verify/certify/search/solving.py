@@ -38,6 +38,8 @@ def combine(left: Expr, operator: Operator, right: Expr) -> Expr:
         return Number(value)
     if right == (ZERO if operator in "+-" else ONE):
         return left
+    if operator == "+" and isinstance(right, Negative) and left != ZERO:
+        return Binary("-", left, right.operand)
     if (operator, left) in (("+", ZERO), ("*", ONE)):
         return right
     if (operator, left) == ("-", ZERO):

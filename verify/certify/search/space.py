@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from flint import arb
@@ -18,7 +19,16 @@ from verify.certify.search.landmarks import find_landmarks
 from verify.certify.search.solving import is_small, solve
 from verify.certify.search.tape import ROUNDING, Array, Rough, Tape
 from verify.language.problem import Problem
-from verify.language.tree import Binary, Call, Expr, Relation, free_names, map_children, substitute
+from verify.language.tree import (
+    Binary,
+    Call,
+    Expr,
+    Relation,
+    free_names,
+    map_children,
+    substitute,
+    walk,
+)
 
 FARTHEST_DECADE = 1e15
 
@@ -137,6 +147,14 @@ class Space:
             name, known = order[place], set(order[: place + 1])
             own = [part for part in conditions if {name} <= free_names(part) <= known]
             self.axes.append(Axis(name, name in problem.domain.integers, weights, own))
+
+    @cached_property
+    def constants(self) -> dict[Expr, float]:
+        """Some irrational numbers that the relation names."""
+        calls = (node for node in walk(self.relation) if isinstance(node, Call))
+        closed = list(dict.fromkeys(call for call in calls if not free_names(call)))[:6]
+        found = zip(closed, Tape(closed).floats({}), strict=True)
+        return {call: float(value) for call, (value, _) in found}
 
     def _eliminate(self, problem: Problem, variant: int) -> tuple[Relation, list[Relation]]:
         relation, integers = problem.relation, problem.domain.integers

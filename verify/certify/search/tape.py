@@ -169,9 +169,14 @@ _FLOATS: dict[str, Callable[..., Rough]] = {
 def _ball_power(base: arb, exponent: arb) -> arb:
     if base.is_zero():
         return base if exponent > 0 else arb(1) if exponent.is_zero() else arb.nan()
-    if exponent == 2:
-        return base * base
+    if exponent > 0 and base.contains(0):
+        return base.abs_upper() ** exponent * arb(0, 1)
     return base**exponent
+
+
+def _ball_erfc(x: arb) -> arb:
+    # Far in the tail, Arb's own bound on the effect of the radius swamps the value.
+    return x.lower().erfc().union(x.upper().erfc()) if x > 1000 else x.erfc()
 
 
 _BALLS: dict[str, Callable[..., arb]] = {
@@ -186,11 +191,13 @@ _BALLS: dict[str, Callable[..., arb]] = {
     "^": _ball_power,
     "log2": lambda a: a.log() / arb.const_log2(),
     "abs": abs,
+    "sqrt": lambda a: _ball_power(a, arb(0.5)) if a.contains(0) else a.sqrt(),
     "min": lambda *arguments: reduce(arb.min, arguments),
     "max": lambda *arguments: reduce(arb.max, arguments),
-    "Phi": lambda a: (-a / arb(2).sqrt()).erfc() / 2,
+    "Phi": lambda a: _ball_erfc(-a / arb(2).sqrt()) / 2,
+    "erfc": _ball_erfc,
     **{
         name: getattr(arb, name)
-        for name in ("exp", "log", "sqrt", "floor", "ceil", "sinh", "cosh", "tanh", "erf", "erfc")
+        for name in ("exp", "log", "floor", "ceil", "sinh", "cosh", "tanh", "erf")
     },
 }

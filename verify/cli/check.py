@@ -1,0 +1,128 @@
+"""`verify check`: one statement, no file."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from verify.claims.result import Effort
+from verify.cli import options
+from verify.cli.exits import exit_code
+from verify.cli.output import print_json
+from verify.errors import InputError
+
+if TYPE_CHECKING:
+    from verify.certify.repair import Kind, Repair
+    from verify.claims.result import ClaimResult
+    from verify.report.terminal import Line
+
+_DEFAULT_SECONDS = 10.0
+
+
+def command(
+    statement: Annotated[
+        list[str],
+        typer.Argument(metavar="STATEMENT", help='A comparison, such as "log(1+x) <= x".'),
+    ],
+    given: Annotated[
+        list[str] | None,
+        typer.Option("--given", metavar="TEXT", help='Hypotheses, such as "x > -1; n integer".'),
+    ] = None,
+    timeout: options.Timeout = _DEFAULT_SECONDS,
+    explain: Annotated[bool, typer.Option("--explain", help="Print the proof.")] = False,
+    sharpen: Annotated[
+        str | None,
+        typer.Option("--sharpen", metavar="NAME", help="Enclose the best value of this constant."),
+    ] = None,
+    vary: Annotated[
+        str | None,
+        typer.Option("--range", metavar="NAME", help="Find where in this variable it fails."),
+    ] = None,
+    as_json: options.Json = False,
+    out: options.OptionalOut = None,
+    seed: options.Seed = 0,
+    effort: options.EffortLevel = Effort.STANDARD,
+    _jobs: Annotated[int | None, typer.Option("--jobs", hidden=True)] = None,
+) -> None:
+    """Prove or refute one statement."""
+    text, hypotheses = _only_statement(statement), "; ".join(given or [])
+    seconds = timeout or _DEFAULT_SECONDS
+
+    from verify import check
+    from verify.certify.repair import read_request, repair
+    from verify.report import files, terminal
+
+    asked: list[tuple[Kind, str | None]] = [("sharpen", sharpen), ("range", vary)]
+    requests = [read_request(kind, name, text, hypotheses) for kind, name in asked if name]
+    if out is not None:
+        files.ensure_report_writable(out)
+    result = check(text, hypotheses, seconds, seed=seed, effort=effort)
+    if not as_json:
+        terminal.print_lines(_result_lines(result, explain=explain))
+    repairs = [repair(request, seconds) for request in requests]
+    if out is not None or as_json:
+        results = files.wrap([result], seed=seed, effort=effort)
+        if out is not None:
+            files.write_report(out, results)
+        if as_json:
+            document = files.plain(results) | ({"repairs": files.plain(repairs)} if repairs else {})
+            print_json(document | {"checksum": files.checksum(document)})
+    if not as_json:
+        terminal.print_lines([line for found in repairs for line in _repair_lines(found)])
+    raise typer.Exit(exit_code([result]))
+
+
+def _only_statement(words: list[str]) -> str:
+    """A statement may start with a minus sign, so unknown options arrive here too."""
+    for word in words:
+        if re.fullmatch(r"--[a-z][-a-z]*(=[^=].*)?", word):
+            raise InputError(
+                f"There is no option {word.partition('=')[0]}. See verify check --help."
+            )
+    if len(words) > 1:
+        raise InputError(
+            f"The statement came in {len(words)} pieces: {', '.join(map(repr, words))}. "
+            "Put it in quotes, and the hypotheses after --given."
+        )
+    return words[0]
+
+
+def _result_lines(result: ClaimResult, *, explain: bool) -> list[Line]:
+    from verify.claims.bounds import shown_apart
+    from verify.report.terminal import claim_in_full
+
+    sides = [
+        shown_apart(witness.left, witness.right)
+        for witness in (evidence.witness for evidence in result.evidence)
+        if witness and witness.point == result.witness and witness.left and witness.right
+    ]
+    if not explain:
+        result = replace(result, evidence=[], not_checked=[], reason="" if sides else result.reason)
+    _title, *lines = claim_in_full(replace(result, replay=""), steps=explain)
+    for label, value in zip(("Left side", "Right side"), sides[0], strict=True) if sides else ():
+        lines.append([(f"{label:<13}", "dim"), value])
+    return lines
+
+
+def _repair_lines(found: Repair) -> list[Line]:
+    from verify.certify.points import describe_point
+
+    name, texts = found.name, [found.note] if found.note else []
+    for boundary in found.boundaries:
+        lo, hi = boundary.false_at, boundary.unrefuted_at
+        lo, hi = (hi, lo) if boundary.fails == "above" else (lo, hi)
+        what = f"The best {name} is" if found.kind == "sharpen" else "It starts to fail"
+        texts.append(f"{what} between {lo} and {hi}, with failures just {boundary.fails}.")
+        texts.append(f"  certified by witness: false at {describe_point(boundary.witness.point)}")
+    for stretch in found.stretches:
+        if stretch.certificate is None:
+            texts.append(
+                f"  not certified: for {stretch.condition}, no counterexample and no proof"
+            )
+        else:
+            texts.append(f"  certified by proof: true for {stretch.condition}")
+    label = f"{found.kind.capitalize()} {name}"
+    return [[], [(label, "bold")], *([f"  {text}"] for text in texts)]

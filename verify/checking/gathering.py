@@ -174,7 +174,7 @@ class Gathering:
             except Declined as reason:
                 declined.append(str(reason))
                 continue
-            measurements += found
+            measurements += [replace(one, is_bin=cases[0] is not case) for one in found]
             if cases[0] is not case:
                 figures.append(histogram.figure(case, found))
             if cut_short:

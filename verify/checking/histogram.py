@@ -11,7 +11,6 @@ from verify.certify.enclosure import DomainError, enclose
 from verify.certify.interval import Interval
 from verify.checking.cases import Case
 from verify.checking.experiments import Design
-from verify.checking.ranges import quantity_side
 from verify.checking.simulation import Simulator
 from verify.claims.bounds import ends
 from verify.claims.evidence import Figure, Measurement, Series
@@ -28,7 +27,7 @@ _CURVE_POINTS = 97
 
 def density_variable(case: Case) -> str | None:
     """The z of `density(expr, z) ~ formula`, if the relation has that form."""
-    relation = quantity_side(case.relation)
+    relation = tree.quantity_side(case.relation)
     left = relation.left
     if not (isinstance(left, tree.Density) and isinstance(left.point, tree.Name)):
         return None
@@ -39,7 +38,7 @@ def density_variable(case: Case) -> str | None:
 
 def bin_case(case: Case, low: Fraction, high: Fraction) -> Case:
     """The claim averaged over one bin, which follows from it when the bin is in its domain."""
-    relation, variable = quantity_side(case.relation), density_variable(case)
+    relation, variable = tree.quantity_side(case.relation), density_variable(case)
     assert isinstance(relation.left, tree.Density) and variable is not None
     start, stop, width = tree.Number(low), tree.Number(high), tree.Number(high - low)
     drawn = relation.left.operand
@@ -61,7 +60,7 @@ def bin_cases(case: Case, domain: Domain, simulator: Simulator) -> list[Case]:
 
     from verify.empirical.arrays import values_of
 
-    density = quantity_side(case.relation).left
+    density = tree.quantity_side(case.relation).left
     assert isinstance(density, tree.Density)
     design = Design(case, simulator.values)
     operand = design.named(density.operand)
@@ -117,7 +116,7 @@ def bin_ends(label: str) -> tuple[Fraction, Fraction]:
 
 
 def figure(case: Case, measurements: list[Measurement]) -> Figure:
-    relation, variable = quantity_side(case.relation), density_variable(case)
+    relation, variable = tree.quantity_side(case.relation), density_variable(case)
     assert isinstance(relation.left, tree.Density) and variable is not None
     bins = [bin_ends(one.at[variable]) for one in measurements]
     heights = [

@@ -37,19 +37,9 @@ def trivial_range(case: Case, term: tree.Expr, values: Values) -> Interval:
     return REALS
 
 
-def quantity_side(relation: tree.Relation) -> tree.Relation:
-    """The same relation, with the measured quantity on the left and the bound on the right."""
-    left, right = relation.left, relation.right
-    has_only_right = tree.terms(right) and not tree.terms(left)
-    is_numeral_left = not (tree.free_names(left) or tree.terms(left)) and tree.free_names(right)
-    if has_only_right or is_numeral_left:
-        return tree.Relation(tree.FLIPPED[relation.operator], right, left)
-    return relation
-
-
 def trivial_quantity(case: Case, values: Values) -> Interval:
     """Every value that the quantity's side could have had."""
-    side = quantity_side(case.relation).left
+    side = tree.quantity_side(case.relation).left
     if not tree.terms(side):
         return REALS
     return case.enclose(
@@ -58,7 +48,7 @@ def trivial_quantity(case: Case, values: Values) -> Interval:
 
 
 def is_vacuous(case: Case, known: Mapping[tree.Expr, Interval], values: Values) -> bool:
-    relation = quantity_side(case.relation)
+    relation = tree.quantity_side(case.relation)
     bound = case.enclose(relation.right, known)
     return trivial_quantity(case, values).compare(relation.operator, bound) is True
 

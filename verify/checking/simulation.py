@@ -12,7 +12,7 @@ from verify.certify.interval import Interval
 from verify.checking.cases import Case
 from verify.checking.experiments import Design, is_random
 from verify.checking.privacy import audit_term, is_loss
-from verify.checking.ranges import is_vacuous, quantity_side, trivial_quantity
+from verify.checking.ranges import is_vacuous, trivial_quantity
 from verify.checking.values import Values
 from verify.claims.evidence import Estimate, Measurement, Outcome
 from verify.claims.result import Effort
@@ -122,7 +122,7 @@ class Simulator:
         self, case: Case, intervals: Mapping[tree.Expr, Interval], share: float
     ) -> bool:
         """Whether the uncertainty is small beside the bound, and beside its room to be wrong."""
-        relation = quantity_side(case.relation)
+        relation = tree.quantity_side(case.relation)
         quantity, bound = (
             case.enclose(side, intervals) for side in (relation.left, relation.right)
         )

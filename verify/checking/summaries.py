@@ -32,7 +32,7 @@ def collect(
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{('es' if noun.endswith('s') else 's') * (count != 1)}"
 
 
 def _draws(measurement: Measurement) -> int:
@@ -77,7 +77,7 @@ def _open(measurement: Measurement) -> str:
 
 
 def _held(measurements: list[Measurement], probed: bool) -> str:
-    is_histogram = any(" to " in value for one in measurements for value in one.at.values())
+    is_histogram = any(one.is_bin for one in measurements)
     noun = "bin" if is_histogram else "probed point" if probed else "instance"
     where = counted(len(measurements), noun)
     draws = sorted(map(_draws, measurements))

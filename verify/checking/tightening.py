@@ -10,7 +10,7 @@ from fractions import Fraction
 from verify.certify.decide import find_counterexample
 from verify.checking.cases import Case, pinned_problem
 from verify.checking.gathering import Gathering
-from verify.checking.ranges import quantity_side, trivial_quantity
+from verify.checking.ranges import trivial_quantity
 from verify.claims.bounds import context, ends, short
 from verify.claims.evidence import Evidence, Measurement, Outcome
 from verify.claims.faults import Declined
@@ -57,7 +57,7 @@ def tightened(
     relation: tree.Relation, amount: Decimal, relative: bool, negative: bool | None = None
 ) -> tree.Relation:
     """Move the bound towards the quantity. `negative` is the bound's sign, where it is known."""
-    relation = quantity_side(relation)
+    relation = tree.quantity_side(relation)
     bound, size = relation.right, tree.Number(Fraction(amount))
     towards: tree.Operator = "-" if "<" in relation.operator else "+"
     if not relative:
@@ -71,14 +71,13 @@ def tightened(
 
 def _from_measurements(run: Gathering, part: int, shown: tree.Relation) -> Iterator[Tightening]:
     stated = run.claim.statement.relations[part]
-    oriented = quantity_side(stated)
+    oriented = tree.quantity_side(stated)
     for item in run.evidence:
         for one in item.measurements if item.part == part else ():
-            is_bin = any(" to " in value for value in one.at.values())
             if one.outcome is not Outcome.HELD or one.vacuous or is_asymptotic(one):
                 continue
-            is_flipped = oriented is not stated and not is_bin
-            limit = _limit(run, _case_of(run, stated, one), one) if not is_bin else None
+            is_flipped = oriented is not stated and not one.is_bin
+            limit = _limit(run, _case_of(run, stated, one), one) if not one.is_bin else None
             with localcontext(context(60)):
                 move = _least_move(oriented.operator, one, is_flipped, limit)
             if move is not None:
@@ -130,7 +129,7 @@ def _from_search(
     if not tree.is_elementary(problem.relation) or problem.relation.operator == "!=":
         return []
     stated = run.claim.statement.relations[part]
-    relative = quantity_side(stated).right != tree.number(0)
+    relative = tree.quantity_side(stated).right != tree.number(0)
     amounts = [amount for amount in map(Decimal, _SEARCHED) if amount < least]
     found: list[Tightening] = []
     middle = 0  # Most bounds in a proof are tight, so try the least change first.
@@ -179,11 +178,11 @@ def _from_threshold(run: Gathering, part: int, shown: tree.Relation) -> list[Tig
 
 
 def _with_threshold(relation: tree.Relation, cut: Decimal) -> tree.Relation | None:
-    relation = quantity_side(relation)
+    relation = tree.quantity_side(relation)
     chance = relation.left
     if not (isinstance(chance, tree.Probability) and isinstance(chance.event, tree.Relation)):
         return None
-    event = quantity_side(chance.event)
+    event = tree.quantity_side(chance.event)
     if {event.operator, relation.operator} & {"==", "!="}:
         return None
     # A ceiling on the chance is tightened by a likelier event, and a floor by a rarer one.

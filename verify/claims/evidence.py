@@ -75,6 +75,7 @@ class Measurement:
     `values` encloses each term that is not elementary, by the term's text.
     `resolution` is the smallest violation that would have been seen. `tight` says that the sides
     could not be told apart, and `vacuous` that any value of the quantity would have passed.
+    With `is_bin` the relation is a density's, averaged over one bin of a histogram.
     """
 
     at: dict[str, str]
@@ -87,6 +88,7 @@ class Measurement:
     resolution: str | None = None
     tight: bool = False
     vacuous: bool = False
+    is_bin: bool = False
 
 
 @dataclass(frozen=True)

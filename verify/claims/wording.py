@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from verify.claims.result import Wording
-from verify.language.builder import Vocabulary
+from verify.language.builder import Definition, Vocabulary
 from verify.language.parser import Statement, parse_definition, parse_statement
 
 
-def vocabulary_of(wording: Wording) -> Vocabulary:
-    definitions = [parse_definition(text) for text in wording.definitions]
+def vocabulary_of(wording: Wording, local: Iterable[Definition] = ()) -> Vocabulary:
+    definitions = [*map(parse_definition, wording.definitions), *local]
     externals = {}
     for signature in wording.quantities:
         name, _, parameters = signature.removesuffix(")").partition("(")

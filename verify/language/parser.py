@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import cast
 
@@ -87,10 +87,15 @@ def parse_expression(text: str, vocabulary: Vocabulary = _NO_VOCABULARY) -> tree
     return expression
 
 
-def parse_formula(text: str, vocabulary: Vocabulary = _NO_VOCABULARY) -> tree.Expr | tree.Event:
+def parse_formula(
+    text: str, vocabulary: Vocabulary = _NO_VOCABULARY, laws: Mapping[str, tree.Law] | None = None
+) -> tree.Expr | tree.Event:
     """An expression or a comparison, with its defined names kept, for display."""
     source = _source(text, "A formula")
-    syntax, builder = source.parse("formula"), Builder(source, Reading(vocabulary, expand=False))
+    syntax, builder = (
+        source.parse("formula"),
+        Builder(source, Reading(vocabulary, False, dict(laws or {}))),
+    )
     is_event = syntax.data in ("either", "both", "chain")
     return builder.event(syntax) if is_event else builder.expression(syntax, infinite=True)
 

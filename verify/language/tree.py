@@ -242,3 +242,13 @@ def replace_terms(node: N, replacements: Mapping[Expr, Expr]) -> N:
     if isinstance(node, External | Functional | Binder):
         return cast(N, replacements.get(node, node))
     return map_children(node, lambda child: replace_terms(child, replacements))
+
+
+def quantity_side(relation: Relation) -> Relation:
+    """The same relation, with the measured quantity on the left and the bound on the right."""
+    left, right = relation.left, relation.right
+    has_only_right = terms(right) and not terms(left)
+    is_numeral_left = not (free_names(left) or terms(left)) and free_names(right)
+    if has_only_right or is_numeral_left:
+        return Relation(FLIPPED[relation.operator], right, left)
+    return relation

@@ -1,0 +1,70 @@
+"""The findings, sorted into kinds with the gravest first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from verify.claims.result import ClaimResult, Verdict
+
+_KINDS = {
+    "false statement": ("False statements", "The result fails as it is stated."),
+    "reconstructed statement": (
+        "False statements, as reconstructed",
+        "The wording that was checked is a reconstruction. Compare it with the paper's own.",
+    ),
+    "false step": (
+        "False steps",
+        "A step of a proof fails. That alone does not make the theorem false.",
+    ),
+    "reconstructed step": (
+        "False steps, as reconstructed",
+        "A step fails in the reading that was checked, which is a reconstruction.",
+    ),
+    "misprint": ("Misprints", "What is printed fails, and what is evidently meant does not."),
+    "transcription": (
+        "Possibly the transcription's fault",
+        "The copy that was checked may differ from the paper here.",
+    ),
+    "misreading": ("Misreadings", "Tempting readings that fail. The paper does not make them."),
+    "error": ("Claims that could not be checked", "Each is ill-posed, or its code failed."),
+    "undecided": ("Open claims", "Neither proved nor refuted."),
+}
+
+
+@dataclass(frozen=True)
+class Group:
+    heading: str
+    meaning: str
+    claims: list[ClaimResult]
+
+
+def findings(claims: Sequence[ClaimResult]) -> list[Group]:
+    steps = {step for claim in claims for step in claim.notes.uses}
+    kinds = [_kind(claim, claim.id in steps) for claim in claims]
+    return [
+        Group(*words, [claim for claim, own in zip(claims, kinds, strict=True) if own == kind])
+        for kind, words in _KINDS.items()
+        if kind in kinds
+    ]
+
+
+def sentences(claim: ClaimResult) -> str:
+    if claim.verdict is not Verdict.REFUTED:
+        return claim.reason
+    # The author's words describe the claim at its own instances, not at moved ones.
+    if claim.notes.finding and not claim.pinned:
+        return claim.notes.finding
+    return f"The statement {claim.wording.statement} does not hold. {claim.reason}"
+
+
+def _kind(claim: ClaimResult, is_step: bool) -> str | None:
+    if claim.verdict is not Verdict.REFUTED:
+        return claim.verdict if claim.verdict in _KINDS else None
+    notes = claim.notes
+    kind = notes.consequence or ("false step" if is_step else "false statement")
+    if notes.caveat == "transcription":
+        return "transcription"
+    if notes.caveat == "reconstruction" and kind.startswith("false "):
+        return kind.replace("false", "reconstructed")
+    return kind

@@ -165,7 +165,7 @@ def _spawned(work: Callable[[], object], seconds: float, _memory: int) -> bytes:
         raise OutOfTime from None
     if done.returncode or not done.stdout:
         raise Crashed(f"the computation stopped abruptly (exit code {done.returncode})")
-    return done.stdout
+    return bytes(done.stdout)
 
 
 def _serve_standard_streams() -> None:

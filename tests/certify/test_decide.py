@@ -73,7 +73,7 @@ def test_a_change_of_sign_alone_is_no_pole(claim, hypotheses):
         "log(x) > 3; x < 20",
         "sqrt(x) > 0; x < 0",
         "x^2 + y^2 < 1; x + y > 2",
-        "pi < 3",
+        "x == 1; x == 2",
     ],
 )
 def test_contradictory_hypotheses_are_a_fault(hypotheses):

@@ -21,13 +21,13 @@ from verify.language.tree import NEGATED, Relation, is_elementary
 
 __all__ = ["PROOF_STEPS", "decide", "domain_points", "find_counterexample", "prove"]
 
-PROOF_STEPS = 3000
-
-# The prover's steps before and after the close search, and the rounds of that search.
+PROOF_STEPS = 8000
+_FIRST_STEPS = 300
+# The steps of the second try at a proof, and the last round of search.
 _PLANS = {
-    Effort.QUICK: (300, 0, 2),
-    Effort.STANDARD: (300, PROOF_STEPS, 4),
-    Effort.DEEP: (300, 10 * PROOF_STEPS, 12),
+    Effort.QUICK: (0, 2),
+    Effort.STANDARD: (PROOF_STEPS, 4),
+    Effort.DEEP: (10 * PROOF_STEPS, 12),
 }
 _GLANCE, _CLOSER = range(1), range(1, 2)
 
@@ -59,26 +59,40 @@ def prove(problem: Problem, steps: int) -> Evidence | None:
 def _decide(problem: Problem, effort: Effort) -> Evidence:
     if not all(map(is_elementary, (problem.relation, *problem.domain.conditions))):
         return _open("This method takes no probability, calculus or Python quantity.")
-    first_steps, last_steps, rounds = _PLANS[effort]
+    last_steps, last_round = _PLANS[effort]
     if flaw := find_flaw(problem, _GLANCE):
         return _undefined(flaw)
     if witness := first_witness(problem, _GLANCE):
         flaw = find_flaw(problem, _CLOSER)
         return _undefined(flaw) if flaw else _violated(witness)
-    if (doubt := _doubt_domain(problem.domain, first_steps)) is not None:
+    if (doubt := _doubt_domain(problem.domain, _FIRST_STEPS)) is not None:
         return doubt
-    if proof := prove(problem, first_steps):
+    if proof := prove(problem, _FIRST_STEPS):
         return proof
     if flaw := find_flaw(problem, _CLOSER):
         return _undefined(flaw)
-    if witness := first_witness(problem, range(1, rounds + 1)):
+    if witness := first_witness(problem, range(1, 3)):
         return _violated(witness)
     if last_steps and (proof := prove(problem, last_steps)):
         return proof
+    if witness := first_witness(problem, range(3, last_round + 1)):
+        return _violated(witness)
+    return _give_up(problem, effort)
+
+
+def _give_up(problem: Problem, effort: Effort) -> Evidence:
+    from verify.certify.prover import find_definedness
+
+    if find_definedness(problem, _FIRST_STEPS) is None:
+        return _open(
+            "No counterexample was found, but it was not even shown that every logarithm, root "
+            "and quotient is defined. Add what they need to the hypotheses."
+        )
     if not problem.variables and holds(problem.relation) is None:
         return _open("The sides agree to thousands of digits, and were not shown to be equal.")
+    deeper = "" if effort == Effort.DEEP else "--effort deep with a longer --timeout, "
     return _open(
-        "No proof and no counterexample were found. Try --effort deep, a narrower range, "
+        f"No proof and no counterexample were found. Try {deeper}a narrower range, "
         "a substitution that removes a variable, or smaller steps."
     )
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from flint import fmpz
 
-from verify.language.tree import Binary, Call, Expr, N, Negative, Number, map_children
+from verify.language.tree import Binary, Call, Expr, Negative, Number, map_children
 
 MOST_BITS = 100_000
 
@@ -21,19 +21,19 @@ def bits(value: Fraction) -> int:
     return max(value.numerator.bit_length(), value.denominator.bit_length())
 
 
-def fold(node: N) -> N | Number:
-    """`node` with each defined operation on rationals replaced by its value, if that is rational."""
-    folded = map_children(node, fold)
+def fold(node: Expr) -> Expr:
+    """`node` with each defined operation on rationals done, where its value is rational."""
+    folded = map_children(node, fold)  # type: ignore[arg-type]
     value = operate(folded) if isinstance(folded, Negative | Binary | Call) else None
     return folded if value is None else Number(value)
 
 
 def operate(expr: Expr) -> Fraction | None:
     """The value of one operation on numbers. None if it is undefined, irrational or huge."""
-    value = None
+    value: Fraction | None = None
     match expr:
-        case Number(value):
-            return value
+        case Number():
+            return expr.value
         case Negative(Number(operand)):
             return -operand
         case Binary("+", Number(left), Number(right)):

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -52,17 +54,16 @@ def command(
     seconds = timeout or _DEFAULT_SECONDS
 
     from verify import check
-    from verify.certify.repair import read_request, repair
     from verify.report import files, terminal
 
     asked: list[tuple[Kind, str | None]] = [("sharpen", sharpen), ("range", vary)]
-    requests = [read_request(kind, name, text, hypotheses) for kind, name in asked if name]
+    pending = [_prepare(kind, name, text, hypotheses) for kind, name in asked if name is not None]
     if out is not None:
         files.ensure_report_writable(out)
     result = check(text, hypotheses, seconds, seed=seed, effort=effort)
     if not as_json:
         terminal.print_lines(_result_lines(result, explain=explain))
-    repairs = [repair(request, seconds) for request in requests]
+    repairs = [run(seconds) for run in pending]
     if out is not None or as_json:
         results = files.wrap([result], seed=seed, effort=effort)
         if out is not None:
@@ -73,6 +74,13 @@ def command(
     if not as_json:
         terminal.print_lines([line for found in repairs for line in _repair_lines(found)])
     raise typer.Exit(exit_code([result]))
+
+
+def _prepare(kind: Kind, name: str, statement: str, given: str) -> Callable[[float], Repair]:
+    """Refuses a bad request before any time is spent."""
+    from verify.certify.repair import read_request, repair
+
+    return partial(repair, read_request(kind, name, statement, given))
 
 
 def _only_statement(words: list[str]) -> str:
@@ -124,5 +132,5 @@ def _repair_lines(found: Repair) -> list[Line]:
             )
         else:
             texts.append(f"  certified by proof: true for {stretch.condition}")
-    label = f"{found.kind.capitalize()} {name}"
-    return [[], [(label, "bold")], *([f"  {text}"] for text in texts)]
+    lines: list[Line] = [[], [(f"{found.kind.capitalize()} {name}", "bold")]]
+    return lines + [[f"  {text}"] for text in texts]

@@ -80,7 +80,7 @@ class Chains:
         return tried, reading
 
     def _jump(self, points: Points, columns: Array) -> None:
-        """Change one variable boldly: onto or across its landmark, far off, or to a new landmark."""
+        """Move one variable boldly: onto or across its landmark, far off, or to a new one."""
         rng, count = self.rng, len(columns)
         rows = rng.integers(len(points.decade), size=count)
         kind = rng.choice(5, count, p=[0.1, 0.1, 0.35, 0.15, 0.3])

@@ -28,7 +28,7 @@ def find_landmarks(
         # Where two edges of a later variable meet, an earlier variable has an edge.
         edges += list(combinations(own_edges[:4], 2))
         weights = dict.fromkeys([ZERO, *own_edges], _EDGE_WEIGHT)
-        plain = [*map(Name, earlier[-3:]), ONE, Number(Fraction(1, 2))]
+        plain: list[Expr] = [*map(Name, earlier[-3:]), ONE, Number(Fraction(1, 2))]
         for landmark in plain + _solutions(features, name, earlier):
             if len(weights) < _MOST_LANDMARKS:
                 weights.setdefault(landmark, 2.0 if isinstance(landmark, Name) else 1.0)

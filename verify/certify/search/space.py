@@ -25,7 +25,6 @@ from verify.language.tree import (
     Expr,
     Relation,
     free_names,
-    map_children,
     substitute,
     walk,
 )
@@ -158,7 +157,7 @@ class Space:
 
     def _eliminate(self, problem: Problem, variant: int) -> tuple[Relation, list[Relation]]:
         relation, integers = problem.relation, problem.domain.integers
-        conditions = [map_children(condition, fold) for condition in problem.domain.conditions]
+        conditions = [_folded(condition) for condition in problem.domain.conditions]
         for place in range(len(conditions)):
             equation = conditions[place]
             names = sorted(free_names(equation), reverse=True) if equation.operator == "==" else []
@@ -179,7 +178,7 @@ class Space:
             conditions = [substitute(condition, change) for condition in conditions]
             if name in integers:
                 conditions.append(Relation("==", Call("floor", (solution,)), solution))
-        return map_children(relation, fold), conditions
+        return _folded(relation), conditions
 
     def floats(self, points: Points) -> tuple[dict[str, Rough], list[Array]]:
         """The value of each variable, and its offsets from all of its landmarks."""
@@ -207,6 +206,10 @@ def ordered_sides(relation: Relation) -> tuple[Expr, Expr]:
     """The side that is claimed to be greater, then the other."""
     left, right = relation.left, relation.right
     return (right, left) if relation.operator in ("<", "<=") else (left, right)
+
+
+def _folded(relation: Relation) -> Relation:
+    return Relation(relation.operator, fold(relation.left), fold(relation.right))
 
 
 def _order(names: list[str], conditions: Sequence[Relation], variant: int) -> list[str]:

@@ -15,12 +15,13 @@ from verify.models.optimization.adversaries import (
 )
 from verify.models.optimization.descent import epoch_gd, replicated_epoch_gd, schedule, two_stage
 from verify.models.optimization.enclosures import far_root, kl_at, largest_kl
-from verify.models.optimization.functions import Floats, HardPair, Power
-from verify.models.optimization.game import Games, play, transcript
+from verify.models.optimization.functions import Floats, Function, HardPair, Power
+from verify.models.optimization.game import Adversary, Games, Learner, play, transcript
 from verify.models.optimization.information import Experiment, median_gap
 from verify.models.optimization.oracles import (
     Answer,
     Ask,
+    Oracle,
     bounded_noise,
     exact_sign,
     gaussian_noise,
@@ -35,12 +36,16 @@ from verify.models.optimization.search import (
 from verify.models.optimization.setting import Setting
 
 __all__ = [
+    "Adversary",
     "Answer",
     "Ask",
     "Experiment",
     "Floats",
+    "Function",
     "Games",
     "HardPair",
+    "Learner",
+    "Oracle",
     "Power",
     "Setting",
     "ball_centre",

@@ -53,7 +53,7 @@ def descend(
     covered: float = 1.0,
     path: Floats | None = None,
 ) -> float:
-    """One run, with no gradient beyond `covered`. `path` gets x1 and the `phases` iterates after."""
+    """One run, with no gradient beyond `covered`. `path` gets x1 and every later iterate."""
     f = Power(minimiser, setting.kappa, setting.lam)
     function = (minimiser, setting.lam * setting.kappa, setting.kappa)
     block = np.empty(min(BLOCK, phases + 1))
@@ -144,32 +144,35 @@ class TwoStage(Alone):
     def __init__(self, setting: Setting, noise: Noise) -> None:
         super().__init__(setting.tiled(), noise)
         self.count = self.plan.K * (2 * self.setting.S - 1)
-        self.grid = self.setting.replicas(0)[1:]
+        self.grid = np.array(self.setting.replicas(0)[1:])
 
     def phases(self) -> int:
         return descent.two_stage_phases(self.setting)
 
     def estimates(self, minimisers: Floats) -> Floats:
         width = self.setting.delta_adv
-        starts = np.array([self._cell(x) * width for x in minimisers.tolist()])
+        starts = self._cells(minimisers) * width
         offsets = minimisers - starts
         return starts + descend_many(self.plan, self.setting, offsets, width / 2, width, self.noise)
 
     def watched(self, minimiser: float) -> tuple[float, Floats]:
         K, width = self.plan.K, self.setting.delta_adv
-        start = self._cell(minimiser) * width
+        start = float(self._cells(np.array([minimiser]))[0]) * width
         path = np.empty(K + 1)
         state = EpochGD(self.plan, width / 2, width)
         offset = descend(state, self.setting, minimiser - start, K, self.noise, path=path)
         queries = np.empty(self.count)
         first_stage = K * len(self.grid)
-        queries[:first_stage].reshape(len(self.grid), K)[:] = np.array(self.grid)[:, None]
+        queries[:first_stage].reshape(len(self.grid), K)[:] = self.grid[:, None]
         kernels.replicate(path[:-1], self.setting.S, width, queries[first_stage:])
         return start + offset, queries
 
-    def _cell(self, minimiser: float) -> int:
-        f = Power(minimiser, self.setting.kappa, self.setting.lam)
-        return sum(f.gradient(point) + self.noise.mean(self.plan.K) < 0 for point in self.grid)
+    def _cells(self, minimisers: Floats) -> Floats:
+        kappa, away = self.setting.kappa, self.grid - minimisers[:, None]
+        means = np.empty(away.shape)
+        self.noise.means(means.reshape(-1), self.plan.K)
+        means += self.setting.lam * kappa * np.copysign(np.abs(away) ** (kappa - 1), away)
+        return np.asarray((means < 0).sum(axis=1), dtype=np.float64)
 
 
 Compiled: TypeAlias = Callable[[Setting, Noise], Alone]

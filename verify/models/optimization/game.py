@@ -28,7 +28,7 @@ Family: TypeAlias = Callable[[float], Function]
 
 @dataclass(frozen=True)
 class Games:
-    """One entry for each run. `guesses` and `wins` have a row for each adversary."""
+    """One entry for each run. What concerns the guesses has a row for each adversary."""
 
     setting: Setting
     minimisers: Floats
@@ -41,8 +41,12 @@ class Games:
         return np.abs(self.estimates - self.minimisers)
 
     @property
+    def guess_errors(self) -> Floats:
+        return np.abs(self.guesses - self.minimisers)
+
+    @property
     def wins(self) -> NDArray[np.bool_]:
-        return np.abs(self.guesses - self.minimisers) <= self.setting.eps_adv
+        return self.guess_errors <= self.setting.eps_adv
 
 
 def play(

@@ -66,6 +66,7 @@ class Experiment:
                         following[(*answers, sign)] = after
             level = following
         self._ends = level
+        self._doubts: dict[bool, dict[Answers, float]] = {}
 
     def error(self) -> Fraction:
         """The chance of a wrong decision."""
@@ -115,37 +116,49 @@ class Experiment:
 
         The information is log N * (1 - its mean).
         """
-        entropies = {
-            seen: -sum(w * math.log(w) for w in (float(v / sum(joint)) for v in joint) if w)
-            for seen, joint in self._seen(of_decision).items()
-        }
-        values, counts = [], []
-        for _, answers, count in self.simulate(rng, size):
-            values.append(entropies[self.decision(answers) if of_decision else answers])
-            counts.append(count)
-        shares = np.clip(np.array(values) / math.log(len(self.points)), 0, 1)
-        return rng.permutation(np.repeat(shares, counts))
+        if of_decision not in self._doubts:
+            self._doubts[of_decision] = self._entropies(of_decision)
+        doubts = self._doubts[of_decision]
+        drawn = [(doubts[answers], count) for _, answers, count in self.simulate(rng, size)]
+        values, counts = zip(*drawn, strict=True)
+        return rng.permutation(np.repeat(values, counts))
 
     def decision(self, answers: Answers) -> int:
         joint = self._ends[answers]
         return joint.index(max(joint))
 
     def simulate(self, rng: Generator, size: int) -> Iterator[tuple[int, Answers, int]]:
-        """Run the real oracle `size` times: each x*'s index and answers, with how often they came."""
+        """Run the real oracle `size` times: each x* (by index), its answers, and their count."""
         oracle = exact_sign if self.p == 1 else noisy_sign
         setting = Setting() if self.p == 1 else Setting(p=float(self.p))
         N = len(self.points)
-        for m, runs in enumerate(rng.multinomial(size, [1 / N] * N).tolist()):
-            f = Power(self.points[m])
-            pending: list[tuple[Answers, int]] = [((), runs)]
-            while pending:
-                answers, count = pending.pop()
-                if count and answers in self._ends:
-                    yield m, answers, count
-                elif count:
-                    signs = oracle(f, self._asked[answers][0], setting, rng, count).gradient  # type: ignore[arg-type]
-                    above = int(np.count_nonzero(signs > 0))
-                    pending += [((*answers, 1), above), ((*answers, -1), count - above)]
+        truths = rng.integers(N, size=size)
+        histories: list[Answers] = [()]
+        at = np.zeros(size, dtype=np.intp)
+        while histories[0] not in self._ends:
+            above = np.empty(size, dtype=np.intp)
+            queries = sorted({self._asked[answers][0] for answers in histories})
+            place = {x: i for i, x in enumerate(queries)}
+            # Runs that put the same query to the same function share one call of the oracle.
+            groups = np.array([place[self._asked[answers][0]] for answers in histories])[at] * N
+            groups += truths
+            for group in np.flatnonzero(np.bincount(groups)).tolist():
+                runs = np.flatnonzero(groups == group)
+                x, f = queries[group // N], Power(self.points[group % N])
+                above[runs] = oracle(f, x, setting, rng, len(runs)).gradient > 0
+            reached, at = np.unique(2 * at + above, return_inverse=True)
+            histories = [(*histories[i // 2], 2 * (i % 2) - 1) for i in reached.tolist()]
+        outcomes, counts = np.unique(at * N + truths, return_counts=True)
+        for outcome, count in zip(outcomes.tolist(), counts.tolist(), strict=True):
+            yield outcome % N, histories[outcome // N], count
+
+    def _entropies(self, of_decision: bool) -> dict[Answers, float]:
+        found = {}
+        for seen, joint in self._seen(of_decision).items():
+            posterior = np.array([float(w) for w in joint if w])
+            posterior /= posterior.sum()
+            found[seen] = min(abs(float(posterior @ np.log(posterior))) / math.log(len(joint)), 1)
+        return {end: found[self.decision(end) if of_decision else end] for end in self._ends}
 
     def _law(self, x: Fraction, point: Fraction) -> dict[int, Fraction]:
         truth = -1 if x < point else 1

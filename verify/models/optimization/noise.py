@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from functools import cache
+from itertools import product
 
 import numpy as np
 from numpy.random import SFC64, Generator
@@ -50,18 +51,18 @@ class Noise:
         else:
             _fill_normal(out, self.sigma, self._state, *ziggurat())
 
-    def mean(self, count: int) -> float:
-        """The mean of `count` draws."""
+    def means(self, out: Floats, count: int) -> None:
+        """Fill `out` with means of `count` draws each."""
         if not self.bounded:
-            one = np.empty(1)
-            self.fill(one)
-            return float(one[0]) / math.sqrt(count)
-        block, total = np.empty(1 << 15), 0.0
-        for done in range(0, count, len(block)):
+            self.fill(out)
+            out /= math.sqrt(count)
+            return
+        block = np.empty(1 << 15)
+        out[:] = 0
+        for i, done in product(range(len(out)), range(0, count, len(block))):
             part = block[: count - done]
             self.fill(part)
-            total += float(part.sum())
-        return total / count
+            out[i] += part.sum() / count
 
 
 _State = tuple[np.uint64, np.uint64, np.uint64, np.uint64]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from verify.models.optimization.functions import Function, Point
-from verify.models.optimization.setting import Setting
+from verify.models.optimization.setting import Setting, require
 
 # Uniform noise on this many sigmas either way has standard deviation sigma.
 BOUNDED_WIDTH = math.sqrt(3)
@@ -27,7 +27,7 @@ Oracle: TypeAlias = Callable[[Function, Point, Setting, Generator, int | None], 
 
 
 def exact_sign(
-    f: Function, x: float, setting: Setting, rng: Generator, size: int | None = None
+    f: Function, x: Point, setting: Setting, rng: Generator, size: int | None = None
 ) -> Answer:
     """-1 left of the minimiser, and +1 from it on."""
     sign = -1 if x < f.minimiser else 1
@@ -35,7 +35,7 @@ def exact_sign(
 
 
 def noisy_sign(
-    f: Function, x: float, setting: Setting, rng: Generator, size: int | None = None
+    f: Function, x: Point, setting: Setting, rng: Generator, size: int | None = None
 ) -> Answer:
     """The exact sign with probability p, and its opposite otherwise."""
     truthful = rng.random(size) < setting.p
@@ -74,6 +74,7 @@ class Ask:
 
     def mean(self, x: float, times: int) -> float:
         """The mean gradient, or mean sign, of `times` queries at `x`."""
+        require(times >= 1, "times >= 1", times=times)
         block = 1 << 16
         sizes = (min(block, times - done) for done in range(0, times, block))
         return sum(float(self._answer(x, size).gradient.sum()) for size in sizes) / times

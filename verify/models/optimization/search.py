@@ -15,6 +15,7 @@ from verify.models.optimization.oracles import Ask
 from verify.models.optimization.setting import Setting, require
 
 MOST_ROUNDS = 20_000
+MOST_QUERIES = 10**9
 
 
 def bisection(ask: Ask, setting: Setting, rng: Generator) -> float:
@@ -48,7 +49,10 @@ def noisy_replicated_bisection(
     """
     setting = setting.tiled()
     width, p, allowed = setting.delta_adv, setting.p, setting.delta / 2
-    own = find_cell(ask, setting, votes or _votes(p, allowed / setting.S))
+    # A miss needs a wrong majority beside x*, on one side or the other, or else many more lies.
+    votes = votes or _votes(p, allowed / 3)
+    tally = list(accumulate((ask.mean(x, votes) for x in setting.replicas(0)[1:]), initial=0.0))
+    own = tally.index(min(tally))  # The most likely cell
     edges, masses = [0.0, width], [1.0]
     for _ in range(rounds or _rounds(p, width / (2 * setting.eps), allowed)):
         split = _split_at_median(edges, masses)
@@ -109,8 +113,20 @@ def pair_test(ask: Ask, setting: Setting, rng: Generator) -> float:
         delta_adv=setting.delta_adv,
     )
     signal = setting.kappa / 2 * setting.eps ** (setting.kappa - 1)
-    sigmas = -NormalDist().inv_cdf(0.9 * setting.delta)  # A tenth is kept for the wrong centre.
-    times = max(1, math.ceil((sigmas * setting.sigma / signal) ** 2))
+    contrast = setting.kappa * setting.delta_adv ** (setting.kappa - 1) - signal
+    quantile = NormalDist().inv_cdf
+    # The most noise that the means may keep: for the sign, and for the choice of centre.
+    allowed = min(
+        signal / -quantile(setting.delta / 2),
+        contrast / 2 / -quantile(setting.delta / 2 / setting.S),
+    )
+    times = max(1, math.ceil((setting.sigma / allowed) ** 2))
+    require(
+        times * setting.S <= MOST_QUERIES,
+        f"a larger eps or a smaller sigma: this test would take over {MOST_QUERIES:.0e} queries",
+        eps=setting.eps,
+        sigma=setting.sigma,
+    )
     means = {x: ask.mean(x, times) for x in setting.replicas(setting.delta_adv / 2)}
     centre = min(means, key=lambda x: abs(means[x]))
     return centre - math.copysign(setting.eps, means[centre])

@@ -1,0 +1,24 @@
+"""Tang, Ho and Liu, "Optimal Query Complexity of Secure Stochastic Convex Optimization".
+
+A learner queries an oracle to find the minimiser x* of f. An adversary sees the queries and never
+the answers. Accuracy is P(error >= eps) <= delta. Privacy is P(adversary's error <= eps_adv) <=
+delta_adv for every adversary, with x* uniform. Logarithms are natural.
+"""
+
+from verify import Paper
+
+paper = Paper(
+    "Optimal Query Complexity of Secure Stochastic Convex Optimization",
+    citation="Tang, Ho and Liu, NeurIPS 2020",
+    note="""Only the appendix was read, in a machine transcription. The main text was not seen, so
+    the statements are reconstructed from the proofs, and may differ from those that the authors
+    make. Algorithm 2 is read as keeping its state between calls, with G = W and T1 = ceil(2*C0).
+    Gaussian noise has no bound W, so lam*kappa + 3*sigma stands in for it.""",
+)
+
+# Binary entropy, and the divergence between the noisy sign oracle's two laws.
+paper.define("h(q) = -q*log(q) - (1 - q)*log(1 - q)")
+paper.define("c(p) = (2*p - 1)*log(p/(1 - p))")
+
+ON_OUR_PROTOCOLS = """The bound is about every accurate and private protocol. It is supported on
+the protocol run here, and not proved for all."""

@@ -1,0 +1,208 @@
+"""Theorem 5 (B.4), privacy. Each phase of Algorithm 1 is the same in every cell; the run is not.
+
+The adversaries get the queries and the public parameters, which include kappa, lam and sigma.
+"""
+
+import numpy as np
+from numpy.random import Generator
+
+from verify.models.optimization import (
+    Floats,
+    Setting,
+    gaussian_noise,
+    play,
+    replicated_epoch_gd,
+    transcript,
+)
+
+from . import paper
+from .constants import RANGES
+from .figures_protocol import guesses_against_truth, projections_against_truth
+from .players import ADVERSARIES, named
+
+POSTERIOR = "S integer; S >= 1; 0 < delta <= 1/2; eps > 0; 2*S*eps < 1"
+PRIVATE = f"{RANGES}; 0 < 2*eps_adv < delta_adv"
+GAME = {
+    "T": 10**6,
+    "kappa": 2,
+    "lam": 1,
+    "sigma": 0.1,
+    "delta": 0.05,
+    "eps_adv": 0.04,
+    "delta_adv": 0.1,
+}
+WINS = "P(guess_error(adversary, T, kappa, lam, sigma, delta, eps_adv, delta_adv) <= eps_adv)"
+
+# The density of eq. (39), within eps of a last-phase query and elsewhere.
+paper.define("on_replica(S, eps, delta) = (1 - delta)/(2*S*eps)")
+paper.define("off_replica(S, eps, delta) = delta/(1 - 2*S*eps)")
+
+
+@paper.sampler(within=(0, "1/(2*S)"))
+def to_nearest_replica(S: int, rng: Generator, size: int) -> Floats:
+    """The distance from a uniform point to the nearest of S evenly spaced queries."""
+    return np.abs(rng.random(size) % (1 / S) - 0.5 / S)
+
+
+paper.claim(
+    "sco.posterior.mass",
+    "S*integral(on_replica(S, eps, delta), x, -eps, eps)"
+    " + S*integral(off_replica(S, eps, delta), x, eps, 1/S - eps) == 1",
+    given=POSTERIOR,
+    at={"S": [3, 10], "eps": 0.01, "delta": 0.05},
+    measured_by="off_replica(S, eps, delta) + P(to_nearest_replica(S) <= eps)"
+    "*(on_replica(S, eps, delta) - off_replica(S, eps, delta))",
+    draws=200_000,
+    title="The density of eq. (39) has mass 1",
+    where="Eq. (39)",
+)
+
+
+@paper.sampler(within=(0, 1))
+def to_first_replica(S: int, eps: float, delta: float, rng: Generator, size: int) -> Floats:
+    """The distance from the first query of the last phase to a draw from eq. (39)."""
+    near = rng.random(size) < 1 - delta
+    away = np.where(near, rng.uniform(0, eps, size), rng.uniform(eps, 0.5 / S, size))
+    return np.abs(rng.integers(S, size=size) / S + rng.choice([-1, 1], size) * away)
+
+
+paper.claim(
+    "sco.posterior.bound",
+    "on_replica(S, eps, delta)*2*eps + off_replica(S, eps, delta)*(2*eps_adv - 2*eps) <= 1/S",
+    given=f"{POSTERIOR}; eps <= eps_adv; 2*S*eps_adv <= 1",
+    at=[
+        {"S": 10, "eps": 0.001, "eps_adv": 0.04, "delta": 0.05},
+        {"S": 3, "eps": 0.01, "eps_adv": 0.1, "delta": 0.05},
+    ],
+    measured_by="P(to_first_replica(S, eps, delta) <= eps_adv)",
+    draws=200_000,
+    uses="sco.posterior.mass",
+    title="Under that density, a guess wins with chance at most 1/S",
+    where="Eq. (40)",
+)
+
+
+@paper.sampler(within=(0, None))
+def guess_error(
+    adversary: str,
+    T: int,
+    kappa: float,
+    lam: float,
+    sigma: float,
+    delta: float,
+    eps_adv: float,
+    delta_adv: float,
+    rng: Generator,
+    size: int,
+) -> Floats:
+    """An adversary's error against Algorithm 1, with x* uniform and Gaussian noise."""
+    setting = Setting(
+        T=T, kappa=kappa, lam=lam, sigma=sigma, delta=delta, eps_adv=eps_adv, delta_adv=delta_adv
+    )
+    against = [named(ADVERSARIES, adversary)]
+    games = play(replicated_epoch_gd, gaussian_noise, setting, against, rng=rng, runs=size)
+    return games.guess_errors[0]
+
+
+paper.claim(
+    "sco.protocol.privacy.one-replica",
+    "floor(2*eps_adv/delta_adv) + 1 <= 1",
+    given="0 < 2*eps_adv < delta_adv <= 1",
+    at={"eps_adv": 0.04, "delta_adv": 0.1},
+    title="At most one of a phase's S queries is within eps_adv of x*",
+    where="Before eq. (40)",
+    note="The left side is the most points delta_adv apart in an interval of length 2*eps_adv.",
+)
+
+
+@paper.sampler(within=(0, 1))
+def copier_chance(
+    adversary: str,
+    T: int,
+    kappa: float,
+    lam: float,
+    sigma: float,
+    delta: float,
+    eps_adv: float,
+    delta_adv: float,
+    rng: Generator,
+) -> float:
+    """The share of the queries that the adversary picks from which are near x*, in one run.
+
+    That is its chance given the run, which has the same mean as its wins and far less variance.
+    """
+    setting = Setting(T=T, kappa=kappa, lam=lam, sigma=sigma, delta=delta, delta_adv=delta_adv)
+    x = rng.random()
+    queries = transcript(replicated_epoch_gd, gaussian_noise, setting, x, rng=rng)
+    pool = named({"proportional": queries, "last_phase": queries[-setting.S :]}, adversary)
+    return np.count_nonzero((x - eps_adv <= pool) & (pool <= x + eps_adv)) / len(pool)
+
+
+paper.claim(
+    "sco.protocol.privacy.naive",
+    "E[copier_chance(adversary, T, kappa, lam, sigma, delta, eps_adv, delta_adv)]"
+    " <= 1/floor(1/delta_adv)",
+    given=PRIVATE,
+    at={**GAME, "T": 32_000, "adversary": ["proportional", "last_phase"]},
+    measured_by=WINS,
+    draws=4096,
+    uses="sco.protocol.privacy.one-replica",
+    title="Proportional and last-phase guesses win at most 1/S",
+    where="Theorem 5, for two adversaries",
+)
+
+paper.claim(
+    "sco.protocol.privacy",
+    f"{WINS} <= 1/floor(1/delta_adv)",
+    given=PRIVATE,
+    at=[
+        {**GAME, "adversary": "maximum_likelihood"},
+        {**GAME, "adversary": "count_projections", "kappa": [2, 1.5, 3]},
+    ],
+    draws=256,
+    uses="sco.posterior.bound",
+    expect="refuted",
+    consequence="false statement",
+    caveat="reconstruction",
+    mended_by="sco.two-stage.privacy",
+    figure=guesses_against_truth,
+    title="Every adversary wins against Algorithm 1 with chance at most 1/S",
+    where="Theorem 5, privacy",
+    finding="""Each phase is symmetric across the cells but the sequence of offsets is not, so
+    eq. (39) is not the posterior, and an adversary who sees only the queries finds x* in over 90%
+    of runs where the stated ceiling is 10%. Fixing the cell first, with queries that do not adapt,
+    restores the ceiling up to the chance of a wrong cell.""",
+)
+
+paper.claim(
+    "sco.protocol.privacy.leak",
+    f"{WINS} > 0.9",
+    given=PRIVATE,
+    at={**GAME, "adversary": ["maximum_likelihood", "count_projections"]},
+    draws=512,
+    figure=projections_against_truth,
+    title="An adversary who sees only the queries wins over 90% of runs",
+    where="Against Theorem 5, whose ceiling here is 10%",
+    note="""The first epoch's steps are long, and the iterate is often projected onto 0 or 1. That
+    shows as an offset of exactly 0 or delta_adv, and how often it happens depends on x*. The last
+    phase leaves S candidates, and the first epoch tells which is right. The runs are fresh, and the
+    interval is an exact binomial one.""",
+    unchecked="The adversaries know kappa, lam and sigma. They win less often at other kappa.",
+)
+
+paper.claim(
+    "sco.protocol.privacy.function-error",
+    "P((X - 1/2)^2 <= eps_adv) <= delta_adv",
+    given="0 < 2*eps_adv < delta_adv <= 1; X ~ Uniform(0, 1)",
+    at={"eps_adv": 0.04, "delta_adv": 0.1},
+    expect="refuted",
+    consequence="false statement",
+    caveat="reconstruction",
+    mended_by="sco.two-stage.privacy.function-error",
+    title="Privacy carries over to function error whenever 2*eps_adv < delta_adv",
+    where="Theorem 5, the proof's second sentence",
+    note="X is the minimiser of (x - X)^2, and the adversary always guesses 1/2.",
+    finding="""For f = (x - x*)^2, a function error of 0.04 is a point error of 0.2, so always
+    guessing 1/2 wins 40% of runs against a ceiling of 10%, whatever the protocol. The condition
+    has to be put on the point error: 2*(eps_adv/lam)^(1/kappa) < delta_adv.""",
+)

@@ -21,6 +21,8 @@ NOTICE = (
 _MOST_RUNS = 20_000
 _FEWEST_RUNS = 10
 _SELECTED_PER_SCALE = 1_000_000
+# An item this many scales behind is selected with a chance below 1e-30, so it is not simulated.
+_OUT_OF_REACH = 80
 # The curve runs at least this factor to each side of the requested ε.
 _REACH = 30
 
@@ -129,7 +131,8 @@ def _utility(
     log_exact = min(0.0, log_sets + topk.log_selection_probability(ascending, np.arange(k), scale))
 
     runs = min(max(_SELECTED_PER_SCALE // k, _FEWEST_RUNS), _MOST_RUNS)
-    chosen = topk.sample(ascending, k, scale, stream(seed, "topk", scale), runs)
+    near = np.searchsorted(ascending, ascending[k] + _OUT_OF_REACH * scale, "right")
+    chosen = topk.sample(ascending[:near], k, scale, stream(seed, "topk", scale), runs)
     from_tie = ((chosen >= sure) & (chosen < possible)).sum(axis=1)
     right = (chosen < sure).sum(axis=1) + np.minimum(from_tie, k - sure)
     return Utility(

@@ -10,13 +10,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from verify.claims.evidence import Bounds, Evidence, Figure, Method, Outcome, Series, Step
+from verify.claims.evidence import Evidence, Figure, Method, Outcome, Series, Step
 from verify.claims.result import ClaimResult, Notes, Verdict, Wording
 from verify.cli.exits import exit_code
 from verify.errors import InputError
 from verify.report import files
 from verify.report.junit import to_junit
-from verify.report.terminal import claim_in_brief, claim_in_full, interval, print_lines
+from verify.report.terminal import claim_in_brief, claim_in_full, print_lines
 
 
 def result(verdict=Verdict.PROVED, expect=None, text="text", **more):
@@ -99,12 +99,6 @@ def test_users_text_stays_text(capsys, monkeypatch, terminal):
     assert "[/bold]:smile:\\x1b[2J\\x07" in printed
     assert not any(raw in printed for raw in ("\x1b[2J", "\x07", "\nforged"))
     assert terminal or "\x1b" not in printed
-
-
-def test_intervals_are_rounded_outwards():
-    assert interval(Bounds("1/3", "1/3")) == "1/3"
-    assert interval(Bounds("1/3", "2/3")) == "[0.333333, 0.666667]"
-    assert interval(Bounds("1.23456789e-5000", "inf")) == "[1.23456e-5000, inf]"
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import signal
 import threading
 from collections.abc import Iterator, Sequence
@@ -46,7 +47,7 @@ def run_and_report(targets: Sequence[str], options: Options, outputs: Outputs, r
         contents = files.report_files(folder, results)
     except Interrupted as interruption:
         results = interruption.results
-        if not results.claims:
+        if not results.claims:  # An earlier report is worth more than an empty one.
             raise
         contents = dict(zip(report, (files.to_json(results), render_interim(results)), strict=True))
     files.write_files(contents | ({junit: to_junit(results)} if junit else {}))
@@ -67,6 +68,9 @@ def checked(
     targets: Sequence[str], options: Options, journal: Journal | None, *, lines: bool, quiet: bool
 ) -> Results:
     """With `quiet`, nothing that users' code prints reaches stdout."""
+    if options.scheduler is not None:
+        # Dask logs tracebacks for failures that are reported here in a sentence.
+        logging.getLogger("distributed.client").disabled = True
     with (
         _termination_as_interruption(),
         prints_to_stderr() if quiet else nullcontext(),

@@ -7,10 +7,9 @@ import sys
 import textwrap
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
-from fractions import Fraction
 from typing import TypeAlias
 
+from verify.claims.bounds import shown, shown_apart
 from verify.claims.evidence import Bounds, Evidence, Measurement, Step
 from verify.claims.result import ClaimResult, PaperSummary, Results, Verdict
 from verify.report.console import Part, one_line, printable, say, unstyled
@@ -26,7 +25,6 @@ STYLES = {
     Verdict.ERROR: "bold magenta",
 }
 _LABEL_WIDTH = 13
-_SHOWN_DIGITS = 6
 _WIDEST_LINE = 110
 
 
@@ -112,14 +110,14 @@ def claim_in_full(claim: ClaimResult, *, steps: bool = True) -> list[Line]:
         ("Note", notes.note),
     ]
     findings: list[tuple[str, str | None]] = [
-        ("Reason", claim.reason),
+        ("Reason", "" if claim.reason in (one.summary for one in claim.evidence) else claim.reason),
         ("Witness", _point(claim.witness or {})),
         ("Finding", notes.finding if claim.verdict == notes.expect else ""),
         ("Mended by", notes.mended_by),
         ("Caveat", notes.caveat),
         ("Rests on", ", ".join(f"{step} (refuted)" for step in claim.rests_on_refuted)),
         ("Flags", ", ".join(claim.flags)),
-        ("Slack", claim.slack and _rounded(claim.slack, ROUND_FLOOR)),
+        ("Slack", claim.slack and _number(claim.slack)),
         ("Too tight", f"{tight.statement}, at {_point(tight.point)}" if tight else ""),
         ("Not checked", "\n".join(claim.not_checked)),
         ("Warning", "\n".join(claim.warnings)),
@@ -139,14 +137,6 @@ def claim_in_full(claim: ClaimResult, *, steps: bool = True) -> list[Line]:
     return lines
 
 
-def interval(bounds: Bounds) -> str:
-    """A short exact value as it stands, and anything else rounded outwards."""
-    if bounds.lo == bounds.hi and len(bounds.lo) <= 2 * _SHOWN_DIGITS:
-        return bounds.lo
-    lo, hi = _rounded(bounds.lo, ROUND_FLOOR), _rounded(bounds.hi, ROUND_CEILING)
-    return lo if lo == hi else f"[{lo}, {hi}]"
-
-
 def _evidence(evidence: Evidence, *, steps: bool) -> list[Line]:
     route = f" (by {evidence.route})" if evidence.route else ""
     lines = _field(evidence.method, f"{evidence.outcome}{route}: {evidence.summary}")
@@ -154,7 +144,7 @@ def _evidence(evidence: Evidence, *, steps: bool) -> list[Line]:
     details = [_step(step) for step in evidence.steps] if steps else []
     details += [(0, _measurement(measurement)) for measurement in evidence.measurements]
     if (witness := evidence.witness) and witness.left and witness.right:
-        sides = f"left {interval(witness.left)}, right {interval(witness.right)}"
+        sides = _sides(witness.left, witness.right)
         if not evidence.measurements:
             details.append((0, f"{_point(witness.point) or 'values'}: {sides}"))
     for depth, text in details:
@@ -168,29 +158,24 @@ def _step(step: Step) -> tuple[int, str]:
 
 
 def _measurement(measured: Measurement) -> str:
-    parts = [f"left {interval(measured.left)}", f"right {interval(measured.right)}"]
+    parts = [_sides(measured.left, measured.right)]
     if draws := sum(estimate.draws for estimate in measured.estimates):
         parts.append(f"{draws:,} draws")
     if any(estimate.kind == "asymptotic-mean" for estimate in measured.estimates):
         parts.append("asymptotic")
     if measured.resolution:
-        parts.append(f"would see a violation of {_rounded(measured.resolution, ROUND_CEILING)}")
+        parts.append(f"would see a violation of {_number(measured.resolution)}")
     parts += ["tight"] * measured.tight + ["vacuous"] * measured.vacuous
     place = f" at {_point(measured.at)}" if measured.at else ""
     return f"{measured.outcome}{place}: {', '.join(parts)}"
 
 
-def _rounded(number: str, rounding: str) -> str:
-    context = Context(prec=_SHOWN_DIGITS, rounding=rounding, Emin=-(10**17), Emax=10**17)
-    try:
-        if "/" in number:
-            ratio = Fraction(number)
-            value = context.divide(Decimal(ratio.numerator), Decimal(ratio.denominator))
-        else:
-            value = context.create_decimal(number)
-    except (ValueError, ArithmeticError):
-        return number
-    return f"{value:g}" if value.is_finite() else number
+def _sides(left: Bounds, right: Bounds) -> str:
+    return "left {}, right {}".format(*shown_apart(left, right))
+
+
+def _number(text: str) -> str:
+    return shown(Bounds(text, text), digits=3)
 
 
 def _point(values: Mapping[str, str]) -> str:

@@ -30,16 +30,19 @@ from verify.runner.workspace import workspace
 STARTED = "started"
 
 
-def serve(parent: Connection, lifeline: Connection, trace: str, preload: str | None) -> NoReturn:
+def serve(
+    parent: Connection, lifeline: Connection, trace: str, preload: tuple[str, ...]
+) -> NoReturn:
     _die_with_parent(lifeline)
     os.dup2(2, 1)  # Whatever users' code prints must stay out of `--json`.
     trace_file = Path(trace).open("a")  # noqa: SIM115 (open for the life of the process)
     Path(trace).unlink()
     faulthandler.enable(trace_file, all_threads=False)
-    if preload:
-        with suppress(Exception):  # The first task reports it.
-            importlib.import_module(preload)
-        gc.freeze()
+    for module in preload:
+        if not parent.poll():
+            with suppress(Exception):  # The task that needs it reports the fault.
+                importlib.import_module(module)
+    gc.freeze()
     with suppress(EOFError, OSError):
         while True:
             outcome = _run(parent.recv(), parent, trace_file)

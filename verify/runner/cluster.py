@@ -63,8 +63,9 @@ class _Submitter:
         except KilledWorker:
             return Failure("crashed", "was lost with every Dask worker that took it")
         except Exception as error:
+            first_line = str(error).partition("\n")[0].rstrip(".")
             raise InputError(
-                f"The cluster failed ({type(error).__name__}: {error}). "
+                f"The cluster failed ({type(error).__name__}: {first_line}). "
                 "Check it, and go on with --resume."
             ) from None
         return outcome
@@ -90,16 +91,14 @@ class ClusterWorkers(_Submitter):
         super().__init__(_connect(address), _Parcel(uuid.uuid4().hex, files))
 
     def close(self) -> None:
-        with suppress(Exception):
-            self._client.cancel(list(map(self._future, self._client.futures)))
-            self._client.run(_close_site, self._parcel.run, callback_timeout=1)
-        with suppress(Exception):
-            self._client.close(timeout=1)
-
-    def _future(self, key: str) -> Any:
         from distributed import Future
 
-        return Future(key, self._client)
+        client = self._client
+        with suppress(Exception):
+            client.cancel([Future(key, client) for key in list(client.futures)])
+            client.run(_close_site, self._parcel.run, callback_timeout=1)
+        with suppress(Exception):
+            client.close(timeout=1)
 
 
 def _connect(address: str) -> Any:
@@ -155,11 +154,11 @@ class _Delivery:
     parcel: _Parcel
 
     def __call__(self) -> bytes | Failure:
-        from distributed import get_client
+        from distributed import get_client, get_worker
 
         with _sites_lock:
             if self.parcel.run not in _sites:
-                _sites[self.parcel.run] = _Site(self.parcel.run)
+                _sites[self.parcel.run] = _Site(self.parcel.run, get_worker().local_directory)
             site = _sites[self.parcel.run]
             site.tasks += 1
             copies = {site.unpack(root, files): root for root, files in self.parcel.files.items()}
@@ -203,9 +202,10 @@ def _original(file: str, copies: Mapping[Root, Root]) -> str:
 class _Site:
     """What one run keeps on one Dask worker: its processes and its copy of the user's files."""
 
-    def __init__(self, run: str) -> None:
+    def __init__(self, run: str, scratch: str) -> None:
         self.processes = Processes()
-        self.folder = tempfile.TemporaryDirectory(prefix="verify-", ignore_cleanup_errors=True)
+        # Dask clears this folder even after a worker's death.
+        self.folder = tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True)
         self.tasks = 0
         self.last_used = time.monotonic()
         self.closed = threading.Event()

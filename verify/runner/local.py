@@ -19,15 +19,16 @@ def default_jobs() -> int:
 class LocalWorkers:
     """Up to `jobs` processes. Each takes the next task as soon as it is free."""
 
-    def __init__(self, jobs: int, preload: str | None = None) -> None:
+    def __init__(self, jobs: int) -> None:
         self._jobs = jobs
-        self._processes = Processes(preload)
+        self._processes = Processes()
         self._supervisors = ThreadPoolExecutor(jobs, thread_name_prefix="verify")
         self._lock = threading.Lock()
         self._claims = 0
 
-    def warm_up(self, count: int) -> None:
-        self._processes.warm_up(min(count, self._jobs))
+    def warm_up(self, preload: tuple[str, ...]) -> None:
+        """Start the first process now, and have it import these modules until work comes."""
+        self._processes.warm_up(preload)
 
     def submit(self, task: Task) -> Future[bytes | Failure]:
         future = self._supervisors.submit(self._processes.run, task, self)

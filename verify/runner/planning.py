@@ -28,16 +28,14 @@ def plan(catalog: Catalog, settings: Settings) -> list[Job]:
     """The selected claims, and then the steps that they rest on."""
     _require_known_names(catalog, settings)
     jobs = {entry.id: job_for(entry, catalog, settings) for entry in catalog.selected}
-    for job in jobs.values():
-        job.validate()
     for id in steps_of(jobs, catalog.entries):
         if id not in jobs:
             jobs[id] = job_for(catalog.entries[id], catalog, settings)
             try:
-                jobs[id].validate()
+                if jobs[id].settings.pinned:
+                    jobs[id].validate()
             except InputError:  # The values that were set may lie outside a step's domain.
                 jobs[id] = job_for(catalog.entries[id], catalog, replace(settings, pinned={}))
-                jobs[id].validate()
     return list(jobs.values())
 
 

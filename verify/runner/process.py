@@ -29,9 +29,9 @@ _starting = threading.Lock()
 
 
 class WorkerProcess:
-    """One persistent process. `preload` names a module to import while it waits for work."""
+    """One persistent process. `preload` names modules to import while it waits for work."""
 
-    def __init__(self, preload: str | None = None) -> None:
+    def __init__(self, preload: tuple[str, ...] = ()) -> None:
         from joblib.externals.loky.backend import get_context
         from joblib.externals.loky.backend import resource_tracker as loky_tracker
 
@@ -115,23 +115,21 @@ class WorkerProcess:
 class Processes:
     """Worker processes that are started as needed, reused, and replaced when they die."""
 
-    def __init__(self, preload: str | None = None) -> None:
-        self._preload = preload
+    def __init__(self) -> None:
         self._lock = threading.Lock()
         self._idle: list[WorkerProcess] = []
         self._busy: set[WorkerProcess] = set()
         self._closed = False
 
-    def warm_up(self, count: int) -> None:
+    def warm_up(self, preload: tuple[str, ...]) -> None:
         with self._lock:
-            while len(self._idle) + len(self._busy) < count:
-                self._idle.insert(0, WorkerProcess(self._preload))
+            self._idle.append(WorkerProcess(preload))
 
     def run(self, task: Task, workers: Workers) -> bytes | Failure:
         with self._lock:
             if self._closed:
                 return Failure("crashed", "was stopped")
-            process = self._idle.pop() if self._idle else WorkerProcess(self._preload)
+            process = self._idle.pop() if self._idle else WorkerProcess()
             self._busy.add(process)
         try:
             return process.run(task, workers)

@@ -22,6 +22,10 @@ from verify.runner.structure import steps_of
 from verify.runner.tasks import Running, Workers
 
 _WAKE_SECONDS = 0.1
+# The first worker imports these while this process loads the claims.
+_ENGINES = (
+    "verify.checking", "verify.certify.prover", "verify.checking.simulation", "verify.symbolic",
+)  # fmt: skip
 
 
 class Observer(Protocol):
@@ -43,47 +47,80 @@ def run_session(
     journal: Journal | None = None,
 ) -> Results:
     """Raises `Interrupted`, with the claims that had finished, on Ctrl-C."""
-    started = time.monotonic()
-    catalog: Catalog | None = None
-    finished: dict[str, ClaimResult] = {}
+    session = _Session(options, observer, journal)
     try:
         with ExitStack() as cleanup:
-            local = None
-            if options.jobs is not None and options.scheduler is None:
-                local = LocalWorkers(options.jobs, preload="verify.checking")
-                cleanup.callback(local.close)
-                local.warm_up(1)  # It starts while this process loads the claims.
-            catalog = load_catalog(targets)
-            cleanup.callback(catalog.workspace.leave)
-            waiting = plan(catalog, options.settings)
-            total = len(waiting)
-            for job in waiting:
-                if journal and (earlier := journal.recall(job)):
-                    finished[earlier.id] = earlier
-            waiting = [job for job in waiting if job.entry.id not in finished]
-            workers: Workers | None = local
-            if options.scheduler is not None:
-                workers = cleanup.enter_context(closing(_cluster(options.scheduler, catalog)))
-            if observer:
-                observer.start([entry.id for entry in catalog.selected], total)
-                for earlier in finished.values():
-                    observer.finish(earlier, resumed=True)
-            for result in _on_workers(waiting, workers) if workers else _here(waiting, catalog):
-                finished[result.id] = result
-                if journal:
-                    journal.record(result)
-                if observer:
-                    observer.finish(result, resumed=False)
+            session.run(targets, cleanup)
     except KeyboardInterrupt:
-        if catalog is None:
+        if not session.finished:
             raise
-        raise Interrupted(_assemble(catalog, options, finished, started)) from None
-    return _assemble(catalog, options, finished, started)
+        raise Interrupted(session.results()) from None
+    return session.results()
 
 
-def _cluster(address: str, catalog: Catalog) -> ClusterWorkers:
-    loaded = catalog.workspace.loaded
-    return ClusterWorkers(address, {root: found.sources for root, found in loaded.items()})
+class _Session:
+    def __init__(
+        self, options: Options, observer: Observer | None, journal: Journal | None
+    ) -> None:
+        self._options, self._observer, self._journal = options, observer, journal
+        self._started, self._versions = time.monotonic(), run_versions()
+        self.finished: dict[str, ClaimResult] = {}
+
+    def run(self, targets: Sequence[Target], cleanup: ExitStack) -> None:
+        options = self._options
+        workers: Workers | None = None
+        if options.jobs is not None and options.scheduler is None:
+            workers = cleanup.enter_context(closing(local := LocalWorkers(options.jobs)))
+            local.warm_up(_ENGINES)
+        self._catalog = catalog = load_catalog(targets)
+        cleanup.callback(catalog.workspace.leave)
+        jobs = plan(catalog, options.settings)
+        recalled = [self._journal.recall(job) if self._journal else None for job in jobs]
+        waiting = [job for job, earlier in zip(jobs, recalled, strict=True) if earlier is None]
+        if options.scheduler is not None and waiting:
+            sources = {root: found.sources for root, found in catalog.workspace.loaded.items()}
+            workers = cleanup.enter_context(closing(ClusterWorkers(options.scheduler, sources)))
+        results = _on_workers(waiting, workers) if workers else _here(waiting, catalog)
+        # The workers are already under way, but no result is taken until every claim is valid.
+        for job in waiting:
+            job.entry.hash  # noqa: B018 (computed now, before a file can be edited)
+        for job in waiting:
+            job.validate()
+        if self._observer:
+            self._observer.start([entry.id for entry in catalog.selected], len(jobs))
+        for earlier in filter(None, recalled):
+            self._take(earlier, resumed=True)
+        for result in results:
+            self._take(result, resumed=False)
+
+    def _take(self, result: ClaimResult, *, resumed: bool) -> None:
+        self.finished[result.id] = result
+        if self._journal and not resumed:
+            self._journal.record(result)
+        if self._observer:
+            self._observer.finish(result, resumed=resumed)
+
+    def results(self) -> Results:
+        catalog, settings, finished = self._catalog, self._options.settings, self.finished
+        refuted = {id for id, result in finished.items() if result.verdict == Verdict.REFUTED}
+        ids = [entry.id for entry in catalog.selected]
+        needed = dict.fromkeys([*ids, *steps_of(ids, catalog.entries)])
+        claims = []
+        for id in filter(finished.__contains__, ids):
+            steps = steps_of([id], catalog.entries) if refuted else []
+            claims.append(
+                replace(finished[id], rests_on_refuted=[s for s in steps if s in refuted])
+            )
+        results = wrap(
+            claims,
+            seed=settings.seed,
+            effort=settings.effort,
+            error_budget=settings.error_budget,
+            papers=catalog.papers,
+            unfinished=[id for id in needed if id not in finished],
+            seconds=time.monotonic() - self._started,
+        )
+        return replace(results, versions=self._versions)
 
 
 def _here(jobs: Sequence[Job], catalog: Catalog) -> Iterator[ClaimResult]:
@@ -93,32 +130,15 @@ def _here(jobs: Sequence[Job], catalog: Catalog) -> Iterator[ClaimResult]:
 
 
 def _on_workers(jobs: Sequence[Job], workers: Workers) -> Iterator[ClaimResult]:
+    """Submits the jobs at once, and yields their results as they come."""
     running = Running(workers)
-    for index, task in enumerate([job.task() for job in jobs]):
-        running.submit(index, task)
-    while running:
-        # A wait with no limit would miss a Ctrl-C that another thread received.
-        for index, outcome in running.collect(_WAKE_SECONDS):
-            yield jobs[index].result_of(outcome)
+    for index, job in enumerate(jobs):
+        running.submit(index, job.task())
 
+    def results() -> Iterator[ClaimResult]:
+        while running:
+            # A wait with no limit would miss a Ctrl-C that another thread received.
+            for index, outcome in running.collect(_WAKE_SECONDS):
+                yield jobs[index].result_of(outcome)
 
-def _assemble(
-    catalog: Catalog, options: Options, finished: dict[str, ClaimResult], started: float
-) -> Results:
-    refuted = {id for id, result in finished.items() if result.verdict == Verdict.REFUTED}
-    ids = [entry.id for entry in catalog.selected]
-    needed = dict.fromkeys([*ids, *steps_of(ids, catalog.entries)])
-    claims = []
-    for id in filter(finished.__contains__, ids):
-        steps = steps_of([id], catalog.entries) if refuted else []
-        claims.append(replace(finished[id], rests_on_refuted=[s for s in steps if s in refuted]))
-    results = wrap(
-        claims,
-        seed=options.settings.seed,
-        effort=options.settings.effort,
-        error_budget=options.settings.error_budget,
-        papers=catalog.papers,
-        unfinished=[id for id in needed if id not in finished],
-        seconds=time.monotonic() - started,
-    )
-    return replace(results, versions=run_versions())
+    return results()

@@ -103,7 +103,9 @@ class _Integrator:
 
     def step(self, monomial: Monomial, depth: int) -> Progress | None:
         self.steps += 1
-        stepped = (atom.kind == "floor" and self.name in atom.names for atom in single(monomial).walk())
+        stepped = (
+            atom.kind == "floor" and self.name in atom.names for atom in single(monomial).walk()
+        )
         if self.steps > _MOST_STEPS or depth > _MOST_DEPTH or any(stepped):
             return None
         rules: tuple[Callable[[Monomial, int], Progress | None], ...] = (
@@ -203,7 +205,9 @@ class _Integrator:
             inner = single(monomial) * self.here**-spare
             progress = self.chain_rule(next(iter(inner.terms)), depth)
             if progress:
-                return progress[0] * self.here**spare, -progress[0] * self.here ** (spare - 1) * spare
+                return progress[0] * self.here**spare, -progress[0] * self.here ** (
+                    spare - 1
+                ) * spare
         return None
 
     def function_by_parts(self, monomial: Monomial, depth: int) -> Progress | None:
@@ -235,7 +239,10 @@ class _Integrator:
         if None in ratios:
             return None
         rate = slopes[0] / lcm(*(Fraction(ratio or 1).denominator for ratio in ratios))
-        if not any(atom.kind != "exp" and atom.arguments for atom, _ in monomial) and len(slopes) < 2:
+        if (
+            not any(atom.kind != "exp" and atom.arguments for atom, _ in monomial)
+            and len(slopes) < 2
+        ):
             return None
         inward = apply("log", self.here) / rate
         return self.substituted(term, inward, exp(rate * self.here), depth)
@@ -249,7 +256,9 @@ class _Integrator:
                     inward = (self.here * self.here - line[0]) / line[1]
                     return self.substituted(term, inward, of(atom, HALF), depth)
                 if depth < 2 and atom not in dict(monomial):
-                    return self.substituted(term, (exp(self.here) - line[0]) / line[1], of(atom), depth)
+                    return self.substituted(
+                        term, (exp(self.here) - line[0]) / line[1], of(atom), depth
+                    )
         return None
 
     def substituted(self, term: Form, inward: Form, outward: Form, depth: int) -> Progress | None:

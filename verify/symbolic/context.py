@@ -63,18 +63,18 @@ class Cell:
 class Case:
     """What is known of the parameters, and how the work is to be done.
 
-    With a `precision`, an integral or a sum of numbers that has no closed form is enclosed.
-    `numerical` has the outermost ones enclosed even if they have one, as a second opinion.
+    An integral or a sum of numbers that has no closed form is enclosed to `precision` bits.
+    `numerical` has it enclosed even if it has one, as a second opinion.
     `prove` says whether a relation holds under further conditions, on further integers.
     """
 
     names: frozenset[str] = frozenset()
     integers: frozenset[str] = frozenset()
     facts: dict[Form, Signs] = field(default_factory=dict)
-    precision: int | None = None
+    precision: int = 96
     numerical: bool = False
     prove: Callable[[Relation, list[Relation], frozenset[str]], bool] | None = None
-    steps: list[Step] = field(default_factory=list)
+    steps: list[Step] | None = None
     questions: int = 0
     crossings: dict[Form, list[Any]] = field(default_factory=dict)
 
@@ -122,9 +122,10 @@ class Context:
         """Whether `form` compares so with zero."""
         if operator in ("==", "!="):
             return self.is_zero(form) == (operator == "==")
-        return self.sign(form, "positive" if operator in ("<", ">=") else "negative") in SIGNS[
-            operator
-        ]
+        return (
+            self.sign(form, "positive" if operator in ("<", ">=") else "negative")
+            in SIGNS[operator]
+        )
 
     def is_zero(self, form: Form) -> bool:
         return 0 in self.possible(form) and self.sign(form) == 0
@@ -164,12 +165,12 @@ class Context:
     def note(self, text: str, formula: str | None = None) -> None:
         """Record a step for people. One inside another integral, sum or limit is left out."""
         step = Step(text, formula)
-        if not self.cells and step not in self.case.steps:
+        if not self.cells and self.case.steps is not None and step not in self.case.steps:
             self.case.steps.append(step)
 
     @property
     def is_noting(self) -> bool:
-        return not self.cells and self.case.precision is None
+        return not self.cells and self.case.steps is not None
 
 
 def each_cell(context: Context, cell: Cell, work: Callable[[Context], T]) -> list[T]:

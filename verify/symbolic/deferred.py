@@ -37,7 +37,12 @@ def indicator(context: Context, form: Form, operator: Comparison) -> Form:
     """1 where `form` compares so with zero, and 0 elsewhere."""
     for monomial, size in form.ordered:
         atom = single(monomial).atom
-        if atom and atom.kind == "deferred" and atom.label in ("max", "min") and "=" != operator[0] != "!":
+        if (
+            atom
+            and atom.kind == "deferred"
+            and atom.label in ("max", "min")
+            and "=" != operator[0] != "!"
+        ):
             # A maximum is below a level when every part is, and then the parts are independent.
             rest = form - of(atom) * size
             every = (operator[0] == "<") == ((atom.label == "max") == (size > 0))

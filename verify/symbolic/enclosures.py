@@ -49,7 +49,9 @@ def closed_form(
     context = Context(Case(precision=precision, numerical=numerical))
     try:
         values = {
-            name: lift(value) if isinstance(value, Fraction | int) else evaluate(context, Scope({}), value)
+            name: lift(value)
+            if isinstance(value, Fraction | int)
+            else evaluate(context, Scope({}), value)
             for name, value in at.items()
         }
         return tidy(evaluate(context, Scope(laws, values), term))

@@ -99,7 +99,9 @@ def _operate(
         case "Phi" | "erf" | "erfc":
             inner = a if operation == "Phi" else -a * forms.root(lift(2), HALF)
             below = operations.normal_cdf(context, inner)
-            return below if operation == "Phi" else below * 2 if operation == "erfc" else 1 - below * 2
+            return (
+                below if operation == "Phi" else below * 2 if operation == "erfc" else 1 - below * 2
+            )
         case "/" if random_names(a) or random_names(b):
             if a != ONE:
                 return a * _operate(context, scope, node, "/", (ONE, b))
@@ -243,20 +245,30 @@ def _calculus(context: Context, scope: Scope, node: tree.Binder) -> Form:
         forwards = lower == Infinite(-1) or upper == Infinite(1)
     lo, hi = (end if isinstance(end, Form) else None for end in (lower, upper))
     if node.kind == "integral":
-        return integrate(context, name, lo, hi, body) if forwards else -integrate(context, name, hi, lo, body)
-    lo, hi = (end and operations.whole_number(context, end, "an end of the sum") for end in (lo, hi))
+        return (
+            integrate(context, name, lo, hi, body)
+            if forwards
+            else -integrate(context, name, hi, lo, body)
+        )
+    lo, hi = (
+        end and operations.whole_number(context, end, "an end of the sum") for end in (lo, hi)
+    )
     return add_up(context, name, lo, hi, body) if forwards else ZERO
 
 
 def _is_count(name: str, body: tree.Expr, laws: Mapping[str, tree.Law]) -> bool:
     """Whether `name` ends a sum, counts trials or is a power of -1, and so is a whole number."""
     nodes: list[tree.Node] = [*tree.walk(body)]
-    nodes += [laws[node.name] for node in nodes if isinstance(node, tree.Name) and node.name in laws]
+    nodes += [
+        laws[node.name] for node in nodes if isinstance(node, tree.Name) and node.name in laws
+    ]
     counts: list[tree.Expr] = []
     for node in nodes:
         match node:
             case tree.Accumulation("sum", _, _, lower, upper):
                 counts += [lower, upper]
-            case tree.Law("Binomial", (count, _)) | tree.Binary("^", tree.Negative(tree.Number()), count):
+            case tree.Law("Binomial", (count, _)) | tree.Binary(
+                "^", tree.Negative(tree.Number()), count
+            ):
                 counts.append(count)
     return any(name in tree.free_names(count) for count in counts)

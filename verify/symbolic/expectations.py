@@ -45,7 +45,9 @@ def expect(context: Context, form: Form, laws: Laws) -> Form:
 def over(context: Context, law: Distribution, name: str, body: Body) -> Form:
     """The sum or the integral of `body` over the support of `law`, weighted by it."""
     if isinstance(law, Finite):
-        return tidy(total(_weighted_value(context, value, mass, body) for value, mass in law.masses))
+        return tidy(
+            total(_weighted_value(context, value, mass, body) for value, mass in law.masses)
+        )
     parts = []
     for piece in law.pieces:
 
@@ -133,7 +135,10 @@ def _is_tame(form: Form) -> bool:
     return all(
         is_indicator(atom)
         or (atom.kind in ("variable", "Phi") and count > 0)
-        or (atom.label in ("abs", "min", "max", "floor", "ceil") and all(map(_is_tame, atom.arguments)))
+        or (
+            atom.label in ("abs", "min", "max", "floor", "ceil")
+            and all(map(_is_tame, atom.arguments))
+        )
         for monomial in form.terms
         for atom, count in monomial
         if random_names(of(atom))
@@ -172,7 +177,11 @@ def _iterated(context: Context, form: Form, laws: Laws, plainly: bool = False) -
     try:
         return over(context, law, label, body)
     except NoMethod:
-        if not context.case.precision or isinstance(law, Finite) or not law.whole or context.cells:
+        if isinstance(law, Finite) or not law.whole or context.cells:
+            raise
+        ends = [end for piece in law.pieces for end in (piece.lo, piece.hi) if end is not None]
+        free = form.names.union(*(piece.weight.names for piece in law.pieces)) - {*names, ARGUMENT}
+        if free or any(end.whole is None for end in ends):
             raise
         return total(_one_by_one(context, piece, form, body) for piece in law.pieces)
 
@@ -186,7 +195,7 @@ def _one_by_one(context: Context, piece: Piece, form: Form, body: Body) -> Form:
     if len(weights) != 1 or not (is_bounded or (hi is not None and hi - lo < _MOST_VALUES)):
         raise NoMethod("it has no closed form, and too many values to take one by one")
     [(weight, scale)] = weights.items()
-    bits = min(context.case.precision or 0, _MOST_BITS_ONE_BY_ONE)
+    bits = min(context.case.precision, _MOST_BITS_ONE_BY_ONE)
     with ctx.workprec(bits + 128):
         most = sum((abs(balls.value(size)) for size in groups.values()), arb(0))
         mode, result = weight.mode(lo, hi), arb(0)
@@ -286,7 +295,11 @@ def _spread(context: Context, parts: list[tuple[Cell, Form]], whole: bool, text:
 def _merge_extreme(context: Context, form: Form, laws: Laws) -> tuple[Form, Laws] | None:
     for atom in form.walk():
         names = random_names(of(atom))
-        if atom.kind != "deferred" or atom.label not in ("min", "max") or not _is_atomless(atom, laws):
+        if (
+            atom.kind != "deferred"
+            or atom.label not in ("min", "max")
+            or not _is_atomless(atom, laws)
+        ):
             continue
         name = f"{RANDOM}{atom.label}({', '.join(name[1:] for name in names)})"
         changed = replace(form, atom, variable(name))

@@ -84,7 +84,9 @@ def tidy(form: Form) -> Form:
     if is_zero(form):
         return ZERO
     groups = form.collect(lambda atom: atom.kind not in ("variable", "inverse"))
-    return total(single(monomial) * multiply_out(*factor(part)) for monomial, part in groups.items())
+    return total(
+        single(monomial) * multiply_out(*factor(part)) for monomial, part in groups.items()
+    )
 
 
 def multiply_out(unit: Form, factors: Factors) -> Form:

@@ -12,7 +12,18 @@ from verify.symbolic.context import Cell, Context, each_cell
 from verify.symbolic.derivatives import differentiate
 from verify.symbolic.factoring import is_zero, tidy
 from verify.symbolic.failures import NoMethod, NoValue
-from verify.symbolic.forms import EULER, HALF, PI, ZERO, Form, Monomial, exp, linear, total, variable
+from verify.symbolic.forms import (
+    EULER,
+    HALF,
+    PI,
+    ZERO,
+    Form,
+    Monomial,
+    exp,
+    linear,
+    total,
+    variable,
+)
 from verify.symbolic.limits import Infinite, limit_at
 from verify.symbolic.quadrature import quadrature
 from verify.symbolic.writing import show, show_range
@@ -35,7 +46,7 @@ def is_numerical(context: Context, form: Form) -> bool:
     """Whether `form`, on the innermost cell, may be enclosed."""
     cell = context.cells[-1]
     ends = (end.names for end in (cell.lo, cell.hi) if end is not None)
-    return bool(context.case.precision) and not form.names.union(*ends) - {cell.name}
+    return not form.names.union(*ends) - {cell.name}
 
 
 def diverges(context: Context, form: Form, point: Form | None, side: int) -> bool:
@@ -49,26 +60,33 @@ def diverges(context: Context, form: Form, point: Form | None, side: int) -> boo
         return False
 
 
+def _diverges_at_an_end(context: Context, form: Form) -> bool:
+    cell = context.cells[-1]
+    return diverges(context, form, cell.lo, 1) or diverges(context, form, cell.hi, -1)
+
+
 def _piece(context: Context, form: Form) -> Form:
-    cell, form = context.cells[-1], tidy(form)
+    form = tidy(form)
     if not form:
         return ZERO
     may_enclose = is_numerical(context, form)
     attempts = [_closed_form, *[_enclosure] * may_enclose]
+    if context.case.numerical and may_enclose and not _diverges_at_an_end(context, form):
+        attempts.reverse()
     failure = None
-    for attempt in reversed(attempts) if context.case.numerical else attempts:
+    for attempt in attempts:
         try:
             return attempt(context, form)
         except NoMethod as error:
             failure = error
-        if diverges(context, form, cell.lo, 1) or diverges(context, form, cell.hi, -1):
+        if _diverges_at_an_end(context, form):
             raise NoValue(_DIVERGES)
     raise failure or NoMethod("it has no closed form")
 
 
 def _enclosure(context: Context, form: Form) -> Form:
     cell = context.cells[-1]
-    return balls.enclosed(quadrature(form, cell.name, cell.lo, cell.hi, context.case.precision or 0))
+    return balls.enclosed(quadrature(form, cell.name, cell.lo, cell.hi, context.case.precision))
 
 
 def _closed_form(context: Context, form: Form) -> Form:
@@ -84,7 +102,8 @@ def _closed_form(context: Context, form: Form) -> Form:
     except NoValue:
         raise NoMethod("no antiderivative of it passed its check") from None
     start, end = (
-        limit_at(outer, found, cell.name, point, side) for point, side in ((cell.lo, 1), (cell.hi, -1))
+        limit_at(outer, found, cell.name, point, side)
+        for point, side in ((cell.lo, 1), (cell.hi, -1))
     )
     if isinstance(start, Infinite) or isinstance(end, Infinite):
         raise NoValue(_DIVERGES)

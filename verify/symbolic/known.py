@@ -125,7 +125,9 @@ def _by_facts(context: Context, form: Form) -> Signs:
     for monomial in form.terms:
         rows += _floor_rows(monomial)
     rows = connected(rows, form)
-    monomials = {monomial for part in (form, *(row.form for row in rows)) for monomial in part.terms}
+    monomials = {
+        monomial for part in (form, *(row.form for row in rows)) for monomial in part.terms
+    }
     for monomial in monomials - {()}:
         rows += _monomial_rows(context, monomial)
 
@@ -174,4 +176,6 @@ def _monomial_rows(context: Context, monomial: Monomial) -> Iterator[Row]:
         yield Row(1 - term, True)
     elif term.atom and term.atom.kind == "exp":
         signs = context.possible(term.atom.argument)
-        yield from (Row((term - 1) * side, 0 not in signs) for side in (-1, 1) if -side not in signs)
+        yield from (
+            Row((term - 1) * side, 0 not in signs) for side in (-1, 1) if -side not in signs
+        )

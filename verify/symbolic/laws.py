@@ -106,5 +106,3 @@ def weight_at(context: Context, law: Distribution, point: Form) -> Form:
         if is_above and (piece.hi is None or context.holds(point - piece.hi, "<=")):
             return piece.at(context, point)
     return ZERO
-
-

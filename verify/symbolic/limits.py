@@ -43,7 +43,9 @@ class Infinite:
     sign: int
 
 
-def limit_at(context: Context, form: Form, name: str, point: Form | None, side: int) -> Form | Infinite:
+def limit_at(
+    context: Context, form: Form, name: str, point: Form | None, side: int
+) -> Form | Infinite:
     """The limit as `name` falls to `point` (side 1) or rises to it (side -1).
 
     With no point, `name` goes to the infinity that lies opposite `side`. The caller knows that
@@ -105,7 +107,7 @@ def _has_steps(form: Form, name: str) -> bool:
 def _at_infinity(form: Form, name: str, point: Form | None, side: int) -> Form:
     far = variable(name)
     value = far * -side if point is None else point + far**-1 * side
-    return form if value == far else operations.compose(form, name, value, positive=name)
+    return operations.compose(form, name, value, positive=name)
 
 
 class _Asymptotics:
@@ -252,7 +254,9 @@ class _Asymptotics:
             if end == Infinite(-1):
                 size, growth = self._nonzero_lead(-inner)
                 return forms.normal_density(ZERO) / size, -inner * inner / 2 - growth
-            return ONE if isinstance(end, Infinite) else operations.normal_cdf(self.context, end), ZERO
+            return ONE if isinstance(end, Infinite) else operations.normal_cdf(
+                self.context, end
+            ), ZERO
         if atom.kind == "floor" and isinstance(end, Infinite):
             return self.lead(inner)
         if atom.kind == "factorial" and end == Infinite(1):  # Stirling's formula

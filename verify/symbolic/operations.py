@@ -112,7 +112,9 @@ def factorial(context: Context, form: Form) -> Form:
     if whole is not None:
         if whole < 0:
             raise NoMethod("a factorial of a negative number arose")
-        return lift(math.factorial(whole)) if whole <= _LARGEST_FACTORIAL else apply("factorial", form)
+        return (
+            lift(math.factorial(whole)) if whole <= _LARGEST_FACTORIAL else apply("factorial", form)
+        )
     shift = int(form.terms.get((), 0))
     base = form - shift
     if not context.owner(form).cells and 0 < abs(shift) <= _LONGEST_FALLING_PRODUCT:

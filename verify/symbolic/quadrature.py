@@ -63,7 +63,9 @@ def _is_regular(form: Form, name: str, point: Form) -> bool:
     return bool(balls.function(form, name)(acb(balls.value(point)), True).is_finite())
 
 
-def _from_origin(form: Form, name: str, origin: Form, end: Form | None, step: Form, bits: int) -> arb:
+def _from_origin(
+    form: Form, name: str, origin: Form, end: Form | None, step: Form, bits: int
+) -> arb:
     """The integral between `origin` and `end`, which `step` points towards."""
     here = variable(name)
     size = abs(balls.value(step))
@@ -83,7 +85,9 @@ def _outwards(form: Form, name: str, start: arb, end: arb | None, bits: int) -> 
     at = balls.function(form, name)
     total, left, rest = arb(0), start, arb.nan()
     for stride in range(1, _MOST_STRIDES):
-        right = arb(2) ** (stride if stride <= _DOUBLINGS else _DOUBLINGS + (stride - _DOUBLINGS) ** 2)
+        right = arb(2) ** (
+            stride if stride <= _DOUBLINGS else _DOUBLINGS + (stride - _DOUBLINGS) ** 2
+        )
         is_last = end is not None and not right < end
         right = end if end is not None and is_last else right
         tolerance = abs(total).lower().max(arb(0)) * arb(2) ** -(bits + 8)
@@ -91,7 +95,11 @@ def _outwards(form: Form, name: str, start: arb, end: arb | None, bits: int) -> 
             total += _arb_integral(at, left, right, tolerance, bits)
         else:
             total += _arb_integral(
-                lambda s, flag: at(s.exp(), flag) * s.exp(), left.log(), right.log(), tolerance, bits
+                lambda s, flag: at(s.exp(), flag) * s.exp(),
+                left.log(),
+                right.log(),
+                tolerance,
+                bits,
             )
         if is_last or not total.is_finite():
             return total

@@ -20,7 +20,7 @@ _FARTHEST = 200
 def crossings(context: Context, form: Form) -> tuple[int, list[Form]]:
     """The sign at the left of the innermost cell, and each point at which it changes."""
     cell = context.cells[-1]
-    with ctx.workprec((context.case.precision or 0) + 64):
+    with ctx.workprec(context.case.precision + 64):
         lo = REALS.lo if cell.lo is None else balls.value(cell.lo).lower()
         hi = REALS.hi if cell.hi is None else balls.value(cell.hi).upper()
         known = context.case.crossings.setdefault(form, [])

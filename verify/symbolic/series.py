@@ -213,6 +213,8 @@ def _smooth_sum(form: Form, name: str, lo: int, hi: int | None, bits: int) -> li
             for order in range(2, _EULER_MACLAURIN_ORDER + 1, 2):
                 value = balls.function(derivatives[order - 1], name)(arb(end), False)
                 result += side * value * arb.bernoulli(order) / math.factorial(order)
-    mass = abs(last.size) * power(Interval.exact(lo), last.order + 1) / Interval.exact(-last.order - 1)
+    mass = (
+        abs(last.size) * power(Interval.exact(lo), last.order + 1) / Interval.exact(-last.order - 1)
+    )
     most = abs(arb.bernoulli(_EULER_MACLAURIN_ORDER)) / math.factorial(_EULER_MACLAURIN_ORDER)
     return [result + most * mass.hi * arb(0, 1)]

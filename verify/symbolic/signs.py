@@ -22,6 +22,7 @@ from verify.symbolic.forms import (
     total,
     variable,
 )
+from verify.symbolic.integrals import is_numerical
 from verify.symbolic.known import parts, raised, times
 from verify.symbolic.limits import eventual_sign
 from verify.symbolic.roots import crossings
@@ -103,7 +104,7 @@ def _of_irreducible(context: Context, form: Form, zero: Zero) -> int:
     simpler = _same_sign(context, separate(form, cell.name))
     if simpler is not None:
         return context.sign(simpler, zero)
-    if context.case.precision and form.names == {cell.name}:
+    if is_numerical(context, form):
         first, points = crossings(context, form)
         return first * (-1) ** sum(_beside(context, point, "either") > 0 for point in points)
     return _by_prover(context, form)
@@ -155,7 +156,9 @@ def _has_reached(context: Context, whole: Form) -> bool:
 def _same_sign_quietly(context: Context, form: Form) -> Form | None:
     """For parameters, only rules that remove a logarithm, a floor or all exponentials help."""
     try:
-        groups = form.collect(lambda atom: bool(atom.names) and atom.kind in ("exp", "log", "floor"))
+        groups = form.collect(
+            lambda atom: bool(atom.names) and atom.kind in ("exp", "log", "floor")
+        )
         if any(size.names for size in groups.values()):
             return None
         return _same_sign(context, groups)
@@ -177,7 +180,9 @@ def _same_sign(context: Context, groups: dict[Monomial, Form]) -> Form | None:
     if len(groups) == 2:
         first, second = (single(monomial) * size for monomial, size in groups.items())
         if all(_has_simple_log(monomial) for monomial in groups):
-            return _of_two_terms(context, first, second)
+            simpler = _of_two_terms(context, first, second)
+            if simpler is not None:
+                return simpler
     if len(atoms) > 1 and all(atom and atom.kind == "log" for atom in atoms):
         scale = next(iter(varying.values()))
         ratios = [tidy(size / scale).rational for size in varying.values()]
@@ -217,7 +222,9 @@ def _of_two_terms(context: Context, first: Form, second: Form) -> Form | None:
 
 def _without_square_root(context: Context, groups: dict[Monomial, Form]) -> Form | None:
     """a*sqrt(u) + b, with a and b of opposite signs, has the sign of a*(a^2*u - b^2)."""
-    found = (atom for key in groups for atom, k in key if atom.kind == "root" and k == Fraction(1, 2))
+    found = (
+        atom for key in groups for atom, k in key if atom.kind == "root" and k == Fraction(1, 2)
+    )
     if (atom := next(found, None)) is None or not context.cells:
         return None
     split = total(single(key) * size for key, size in groups.items()).collect(atom.__eq__)

@@ -85,7 +85,7 @@ def _enclosure(context: Context, form: Form) -> Form:
     lo, hi = (cell.lo or ZERO).whole, None if cell.hi is None else cell.hi.whole
     if lo is None or (hi is None and cell.hi is not None):
         raise NoMethod("its ends are not known")
-    return series(form, cell.name, lo, hi, context.case.precision or 0)
+    return series(form, cell.name, lo, hi, context.case.precision)
 
 
 def _closed_form(context: Context, form: Form) -> Form:

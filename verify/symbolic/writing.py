@@ -12,6 +12,7 @@ from verify.symbolic.factoring import factor
 from verify.symbolic.failures import NoMethod
 from verify.symbolic.forms import HALF, ZERO, Atom, Form, Monomial, Rational, lift, single
 
+_MOST_BITS = 1000
 _MINUS_ONE = tree.Negative(tree.number(1))
 
 
@@ -25,9 +26,13 @@ def to_tree(form: Form) -> tree.Expr:
 
 def show(form: Form) -> str | None:
     try:
-        return to_text(to_tree(form))
+        return to_text(to_tree(form)) if not any(map(is_long, form.terms.values())) else None
     except NoMethod:
         return None
+
+
+def is_long(value: Fraction) -> bool:
+    return value.numerator.bit_length() + value.denominator.bit_length() > _MOST_BITS
 
 
 def relation(form: Form, operator: tree.Comparison) -> tree.Relation:

@@ -1,0 +1,212 @@
+"""From a problem with terms to elementary problems, one for each case, and their proofs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+from verify.certify.interval import Interval
+from verify.claims.evidence import Step
+from verify.language import tree
+from verify.language.printing import to_text
+from verify.language.problem import Domain, Problem
+from verify.symbolic import balls
+from verify.symbolic.brackets import bracket
+from verify.symbolic.cases import Branch, Leaf, explore
+from verify.symbolic.context import SIGNS, Context
+from verify.symbolic.evaluation import Scope, evaluate
+from verify.symbolic.factoring import tidy
+from verify.symbolic.failures import NoMethod, Stop
+from verify.symbolic.forms import EULER, Form, of, single, total, variable
+from verify.symbolic.lemmas import Lemmas
+from verify.symbolic.writing import is_long, relation, show, to_tree
+
+_DIGITS = 24
+_MOST_PROOF_STEPS = 40
+
+
+@dataclass(frozen=True)
+class Values:
+    """Each term's closed form, or two between which it lies."""
+
+    exact: dict[tree.Expr, Form]
+    between: dict[tree.Expr, tuple[Form, Form]]
+
+
+@dataclass
+class Unknowns:
+    """Variables that stand for what a statement cannot hold, and the bounds known on them."""
+
+    taken: set[str]
+    conditions: list[tree.Relation] = field(default_factory=list)
+    numbers: dict[Form, Form] = field(default_factory=dict)
+
+    def between(self, lo: tree.Expr, hi: tree.Expr, name: str = "c") -> tree.Name:
+        while name in self.taken:
+            name += "_"
+        self.taken.add(name)
+        self.conditions += [tree.Relation("<=", lo, tree.Name(name))]
+        self.conditions += [tree.Relation("<=", tree.Name(name), hi)]
+        return tree.Name(name)
+
+    def write(self, form: Form) -> tree.Expr:
+        return to_tree(self.rewrite(form))
+
+    def rewrite(self, form: Form) -> Form:
+        groups = form.collect(lambda atom: bool(atom.names))
+        if any(_is_unwritable(of(atom)) for key in groups for atom, _ in key):
+            raise NoMethod("its closed form holds a number that a statement cannot")
+        return total(single(key) * self._number(size) for key, size in groups.items())
+
+    def _number(self, form: Form) -> Form:
+        if _is_unwritable(form) and form not in self.numbers:
+            lo, hi = _decimal_bounds(form)
+            self.numbers[form] = variable(self.between(lo, hi).name)
+        return self.numbers.get(form, form)
+
+
+def _is_unwritable(form: Form) -> bool:
+    return any(map(is_long, form.terms.values())) or any(
+        atom.kind == "enclosed"
+        or atom == EULER.atom
+        or (atom.kind == "factorial" and not atom.names)
+        for atom in form.walk()
+    )
+
+
+def _decimal_bounds(form: Form) -> tuple[tree.Expr, tree.Expr]:
+    bounds = Interval.from_ball(balls.sharp_value(form, 4 * _DIGITS)).bounds(_DIGITS)
+    ends = []
+    for text in (bounds.lo, bounds.hi):
+        digits, _, exponent = text.partition("e")
+        if "inf" in text or len(exponent) > 6:
+            raise NoMethod("its value is too large or too small to write down")
+        size = tree.Number(abs(Fraction(digits)))
+        signed = tree.Negative(size) if digits.startswith("-") else size
+        if exponent:
+            order = tree.number(abs(int(exponent)))
+            scale = tree.Binary("^", tree.number(10), order)
+            ends.append(tree.Binary("/" if int(exponent) < 0 else "*", signed, scale))
+        else:
+            ends.append(signed)
+    return ends[0], ends[1]
+
+
+def terms_of(problem: Problem) -> list[tree.Expr]:
+    parts = (problem.relation, *problem.domain.conditions)
+    return list(dict.fromkeys(term for part in parts for term in tree.terms(part)))
+
+
+def derive(problem: Problem, lemmas: Lemmas) -> list[Leaf[Values]]:
+    def work(context: Context, scope: Scope) -> Values:
+        found = Values({}, {})
+        for term in terms_of(problem):
+            try:
+                found.exact[term] = tidy(evaluate(context, scope, term))
+            except NoMethod:
+                if not (bounds := bracket(context, scope, term)):
+                    raise
+                found.between[term] = bounds
+        return found
+
+    return list(explore(problem, lemmas, work))
+
+
+def eliminated(problem: Problem, leaf: Leaf[Values]) -> Problem | NoMethod:
+    """The problem in one case, as written but for its terms."""
+    values, unknowns = leaf.result, Unknowns(set(problem.variables))
+    if isinstance(values, Stop):
+        return NoMethod(values.cause, values.term)
+    written: dict[tree.Expr, tree.Expr] = {}
+    for term in terms_of(problem):
+        try:
+            if term in values.exact:
+                written[term] = unknowns.write(values.exact[term])
+            else:
+                lo, hi = map(unknowns.write, values.between[term])
+                written[term] = unknowns.between(lo, hi, "total")
+        except NoMethod as stop:
+            return NoMethod(stop.cause, term)
+    others = [one for one in problem.domain.conditions if not tree.is_elementary(one)]
+    more = [*unknowns.conditions, *(tree.replace_terms(one, written) for one in others)]
+    domain = replace(leaf.domain, conditions=(*leaf.domain.conditions, *more))
+    return Problem(tree.replace_terms(problem.relation, written), domain)
+
+
+def prove(problem: Problem, leaf: Leaf[Values], lemmas: Lemmas, steps: int) -> list[Step] | None:
+    """A proof of one case: of the relation as written, or else of its difference simplified."""
+    written = eliminated(problem, leaf)
+    if isinstance(written, Problem) and (proof := lemmas.prove(written, steps)) is not None:
+        return _shown(written.relation, proof)
+    if isinstance(leaf.result, Stop) or leaf.result.between:
+        return None
+    claim = problem.relation
+
+    def difference(context: Context, scope: Scope) -> tuple[Form, bool]:
+        gap = tidy(evaluate(context, scope, claim.left) - evaluate(context, scope, claim.right))
+        return gap, context.possible(gap) <= SIGNS[claim.operator]
+
+    found: list[Step] = []
+    for part in explore(problem, lemmas, difference, leaf.branches):
+        if isinstance(part.result, Stop):
+            return None
+        gap, is_settled = part.result
+        where = case_text(part.branches[len(leaf.branches) :])
+        heading = f"Where {where}, the" if where else "The"
+        if is_settled:
+            what = "has the sign claimed, by the hypotheses" if gap else "is exactly zero"
+            found.append(
+                Step(f"{heading} difference of the two sides {what}.", show(gap) if gap else None)
+            )
+            continue
+        unknowns = Unknowns(set(problem.variables))
+        try:
+            simplified = relation(unknowns.rewrite(gap), claim.operator)
+        except NoMethod:
+            return None
+        conditions = (*part.domain.conditions, *unknowns.conditions)
+        proof = lemmas.prove(Problem(simplified, Domain(conditions, part.domain.integers)), steps)
+        if proof is None:
+            return None
+        found += _shown(simplified, proof, f"{heading} claim simplifies to")
+    return found
+
+
+def case_text(branches: tuple[Branch, ...]) -> str:
+    return " and ".join(to_text(branch.condition) for branch in branches)
+
+
+def derivation(leaf: Leaf[Values]) -> list[Step]:
+    """How each term was worked out in one case, and what it came to."""
+    steps = [replace(step, text=step.text + (":" if step.formula else ".")) for step in leaf.steps]
+    if isinstance(leaf.result, Stop):
+        return steps
+    for term, form in leaf.result.exact.items():
+        if not form.names and _is_unwritable(form):
+            steps.append(Step("By a rigorous enclosure:", _chain(term, form, form)))
+        elif text := show(form):
+            steps.append(
+                Step("So:" if steps else "From its definition:", f"{to_text(term)} == {text}")
+            )
+    for term, (lo, hi) in leaf.result.between.items():
+        steps.append(
+            Step("The terms are monotone, so an integral bounds the sum:", _chain(term, lo, hi))
+        )
+    return steps
+
+
+def _chain(term: tree.Expr, lo: Form, hi: Form) -> str | None:
+    try:
+        ends = _decimal_bounds(lo) if lo == hi and not lo.names else (to_tree(lo), to_tree(hi))
+    except NoMethod:
+        return None
+    return " <= ".join(map(to_text, (ends[0], term, ends[1])))
+
+
+def _shown(
+    claim: tree.Relation, proof: list[Step], text: str = "It remains to prove"
+) -> list[Step]:
+    inner = [replace(step, depth=step.depth + 1) for step in proof[:_MOST_PROOF_STEPS]]
+    if len(proof) > _MOST_PROOF_STEPS:
+        inner.append(Step(f"{len(proof) - len(inner)} more steps are in the certificate.", depth=1))
+    return [Step(f"{text}:", to_text(claim)), *inner]

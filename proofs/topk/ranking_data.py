@@ -68,7 +68,8 @@ def length(vector: Sequence[Fraction], norm: str) -> Fraction:
 def worst_pair(norm: str, graph: str, m: int, d: int, L: int, rho: Fraction | float) -> Pair:
     """The data set with τ₁ ≤ ρ, and its neighbour, whose stationary laws are furthest apart."""
     # Samplers get rho as a float, and must still find the same pair.
-    return _worst_pair(norm, graph, m, d, L, Fraction(rho).limit_denominator(10**6))
+    limit = Fraction(rho).limit_denominator(10**12) if isinstance(rho, float) else rho
+    return _worst_pair(norm, graph, m, d, L, limit)
 
 
 @cache

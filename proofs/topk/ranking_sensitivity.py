@@ -119,9 +119,9 @@ def two_item_ratio(d: Any, L: Any) -> Any:
 
 
 @paper.exact(within=(0, 1))
-def least_tau(graph: str, m: int, d: int, L: int) -> Fraction:
-    """The least τ₁ over the test data."""
-    return min(map(exact.ergodicity_coefficient, data_sets(graph, m, d, L)))
+def cycle_tau(m: int, d: int, L: int) -> Fraction:
+    """The least τ₁ over test data on a cycle."""
+    return min(map(exact.ergodicity_coefficient, data_sets("cycle", m, d, L)))
 
 
 paper.claim(
@@ -194,11 +194,11 @@ paper.claim(
 
 paper.claim(
     "topk.ranking.diameter",
-    "least_tau(graph, m, d, L) == 1",
+    "cycle_tau(m, d, L) == 1",
     given="m, d, L integer; m >= 6; d >= 2; L >= 1",
-    at=[{"graph": "cycle", "m": 6, "d": 2, "L": 1}, {"graph": "cycle", "m": 9, "d": 4, "L": 20}],
-    title="On a graph of diameter 3 or more τ₁ is 1, so no ρ < 1 exists",
+    at=[{"m": 6, "d": 2, "L": 1}, {"m": 9, "d": 4, "L": 20}],
+    title="On a cycle of six or more items τ₁ is 1, so no ρ < 1 exists",
     where="Theorem 3.5's assumption",
-    note="Two items three edges apart share no neighbour, so their rows of P do not overlap. The "
+    note="In any graph, two items three edges apart have rows of P that do not overlap. The "
     "theorem is not false on such graphs: it says nothing about them.",
 )

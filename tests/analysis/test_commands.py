@@ -81,6 +81,12 @@ def test_any_of_the_tied_items_is_right(run):
     assert utility["recall"] == pytest.approx((1 + utility["simulated"]) / 2)
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_counts_at_the_limit_of_floats(run):
+    found = run("topk -k 1 --epsilon 1 --json", table([1e308, 0, -1e308]))
+    assert offers(found)["Theorem 2.1"]["utility"]["exact"] == pytest.approx(1)
+
+
 def test_the_seed_decides_the_draws(run):
     first, again, other = (
         run(f"topk -k 2 --epsilon 1 --json --seed {seed}", table(range(5))) for seed in (1, 1, 2)

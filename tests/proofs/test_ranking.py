@@ -7,7 +7,14 @@ from fractions import Fraction
 import mpmath
 import pytest
 
-from proofs.topk import paper, ranking_eigenvalue, ranking_matrix, ranking_private
+from proofs.topk import (
+    paper,
+    ranking_eigenvalue,
+    ranking_matrix,
+    ranking_private,
+    ranking_sensitivity,
+)
+from verify import InputError
 from verify.checking import check_claim
 from verify.claims.settings import Settings
 
@@ -59,6 +66,11 @@ def test_a_false_version_is_refuted(name, old, new):
 def test_the_misreading_fails_only_with_many_comparisons():
     assert check("eigenvalue").witness == {"m": "6", "L": "1000"}
     assert ranking_eigenvalue.upset_move(6, 1000) == Fraction(5, 2004)
+
+
+def test_data_just_above_rho_are_left_out():
+    with pytest.raises(InputError, match="Raise rho"):
+        ranking_sensitivity.law_move("complete", 2, 2, 2, Fraction(1, 2) - Fraction(1, 10**20))
 
 
 def test_the_stand_alone_versions_give_the_same_numbers():

@@ -41,7 +41,9 @@ def _figure(analysis: SelectionAnalysis) -> Figure:
         x = [epsilon * own.scale / point.scale for point in points]
         chance.plot(x, [point.exact for point in points], color=colour)
         scales = np.geomspace(points[0].scale, points[-1].scale, 300)
-        bounds = [recovery_bound(analysis.items, analysis.least_gap, scale) for scale in scales]
+        bounds = [
+            recovery_bound(analysis.items, analysis.least_gap, one) for one in scales.tolist()
+        ]
         chance.plot(epsilon * own.scale / scales, bounds, color=colour, linestyle="--", lw=1.1)
         recall.plot(x, [point.recall for point in points], color=colour)
         chance.plot(epsilon, own.exact, "o", color=colour, zorder=3)

@@ -90,7 +90,7 @@ def analyse_ranking(matches: Matches) -> RankingAnalysis:
     standings = _standings(matches, data, part, classes)
     if zeros := data.items - sum(map(len, classes)):
         notes.append(
-            f"{zeros:,} of the items score 0, because the walk leaves them for an item or a group "
+            f"Items that score 0: {zeros:,}. The walk leaves them for an item or a group "
             "that never lost to an outsider. They are listed by their share of wins."
         )
     moves = _largest_moves(data, labels, part, classes, notes)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -10,6 +12,9 @@ from verify.certify.checker.reading import CertificateError, need
 from verify.certify.checker.scope import Scope
 from verify.certify.checker.solver import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from verify.language.tree import Binary, Call, Constant, Expr, Name, free_names, walk
+
+
+_ROOT_PI = Call("sqrt", (Constant("pi"),))
 
 
 def _index(scope: Scope, variable: str) -> int:
@@ -53,8 +58,7 @@ def _slope(scope: Scope, index: int, variable: str) -> Ratio:
             scope.require(u, NONZERO, "a root is not shown to be differentiable")
             return atom.value * inner / (atom.arguments[1] * u)
         case "erfc":
-            root_pi = scope.value(Call("sqrt", (Constant("pi"),)))
-            return -TWO * scope.exp(scope.reduced(-u * u)) * inner / root_pi
+            return -TWO * scope.exp(scope.reduced(-u * u)) * inner / scope.value(_ROOT_PI)
         case "power" if _index(scope, variable) not in scope.support(atom.arguments[1]):
             scope.require(u, POSITIVE, "a power is not shown to be differentiable")
             return atom.arguments[1] * atom.value * inner / u
@@ -72,6 +76,10 @@ class _Leading(NamedTuple):
     def order(self) -> tuple[Fraction, Fraction]:
         return self.a, self.b
 
+    def times(self, other: _Leading, power: int = 1) -> _Leading:
+        c, a, b = other
+        return _Leading(self.coefficient * c**power, self.a + power * a, self.b + power * b)
+
 
 _BOUNDED = (Fraction(0), Fraction(0))
 _NEGLIGIBLE = _Leading(ZERO, Fraction(-1000))
@@ -79,10 +87,14 @@ _LHOPITAL_DEPTH = 4
 
 
 class Limits:
-    """Limits as a variable t falls to 0. All small positive t must lie in the domain."""
+    """Limits as a variable t falls to 0. All small positive t must lie in the domain.
+
+    Within a product, exponentials of unbounded arguments are first gathered into one, `exp(rate)`.
+    """
 
     def __init__(self, scope: Scope, variable: str) -> None:
         self._scope, self._variable, self._index = scope, variable, _index(scope, variable)
+        self._atoms: dict[tuple[int, int], tuple[_Leading, Ratio]] = {}
 
     def limit(self, value: Ratio) -> Ratio:
         for depth in range(_LHOPITAL_DEPTH + 1):
@@ -95,22 +107,35 @@ class Limits:
         raise CertificateError("a limit could not be found")
 
     def _of_ratio(self, value: Ratio, depth: int) -> _Leading:
-        top, bottom = self._of_sum(value.top, depth), self._of_sum(value.bottom, depth)
-        self._scope.require(bottom.coefficient, NONZERO, "an indeterminate quotient")
-        return _Leading(top.coefficient / bottom.coefficient, top.a - bottom.a, top.b - bottom.b)
+        # Both parts may be divided by exp(shift). The right shift is the rate of a term below.
+        shifts = {str(rate): rate for _, rate in self._terms(value.bottom, depth)}
+        for shift in shifts.values():
+            with suppress(CertificateError):
+                bottom = self._of_sum(value.bottom, shift, depth)
+                self._scope.require(bottom.coefficient, NONZERO, "an indeterminate quotient")
+                c, a, b = self._of_sum(value.top, shift, depth)
+                return _Leading(c / bottom.coefficient, a - bottom.a, b - bottom.b)
+        raise CertificateError("an indeterminate quotient")
 
-    def _of_sum(self, polynomial: Polynomial, depth: int) -> _Leading:
-        terms = [_NEGLIGIBLE]
+    def _terms(self, polynomial: Polynomial, depth: int) -> Iterator[tuple[_Leading, Ratio]]:
         for number, powers in monomials(polynomial):
-            term = _Leading(Ratio.of(number))
+            term, rate = _Leading(Ratio.of(number)), ZERO
             for index, k in powers.items():
-                c, a, b = self._of_atom(index, depth)
-                term = _Leading(term.coefficient * c**k, term.a + k * a, term.b + k * b)
-            terms.append(term)
+                if (index, depth) not in self._atoms:
+                    self._atoms[index, depth] = self._of_atom(index, depth)
+                factor, its_rate = self._atoms[index, depth]
+                term, rate = term.times(factor, k), rate + Ratio.of(k) * its_rate
+            yield term, rate
+
+    def _of_sum(self, polynomial: Polynomial, shift: Ratio, depth: int) -> _Leading:
+        terms = [_NEGLIGIBLE]
+        for term, rate in self._terms(polynomial, depth):
+            terms.append(term.times(self._of_exp(self._scope.reduced(rate - shift), depth)))
         order = max(term.order for term in terms)
         total = sum((term.coefficient for term in terms if term.order == order), ZERO)
         total = self._scope.reduced(total)
-        if depth and total.constant == 0 and _NEGLIGIBLE.order < order <= _BOUNDED:
+        vanishes = total.constant == 0 and _NEGLIGIBLE.order < order <= _BOUNDED
+        if depth and vanishes and shift.constant == 0:
             # The sum tends to 0, so it is the integral of its derivative from 0.
             slope = derivative(self._scope, Ratio(polynomial), self._variable)
             c, a, b = self._of_ratio(slope, depth - 1)
@@ -118,27 +143,37 @@ class Limits:
                 return _Leading(c / Ratio.of(1 - a), a - 1, b)
         return _Leading(total, *order)
 
-    def _of_atom(self, index: int, depth: int) -> _Leading:
+    def _of_exp(self, rate: Ratio, depth: int) -> _Leading:
+        inner = self._of_ratio(rate, depth) if rate.constant != 0 else _NEGLIGIBLE
+        c = self._scope.reduced(inner.coefficient)
+        if inner.order <= _BOUNDED:
+            return _Leading(self._scope.exp(c) if inner.order == _BOUNDED else ONE)
+        self._scope.require(c, NEGATIVE, "a term does not decay")
+        return _NEGLIGIBLE if inner.a > 0 or inner.b > 1 else _Leading(ZERO)
+
+    def _of_atom(self, index: int, depth: int) -> tuple[_Leading, Ratio]:
+        """The atom is the leading term times `exp(rate)`."""
         scope, atom = self._scope, self._scope.atoms[index]
         if self._index not in atom.support:
-            return _Leading(atom.value)
+            return _Leading(atom.value), ZERO
         if atom.kind == "variable":
-            return _Leading(ONE, Fraction(-1))
-        inner = self._of_ratio(atom.arguments[0], depth)
-        c, a, b = inner
-        c = scope.reduced(c)
+            return _Leading(ONE, Fraction(-1)), ZERO
+        u = atom.arguments[0]
+        if atom.kind == "exp":
+            return _Leading(ONE), u
+        inner = self._of_ratio(u, depth)
+        c, a, b = scope.reduced(inner.coefficient), inner.a, inner.b
+        if atom.kind == "erfc" and inner.order <= _BOUNDED:
+            return _Leading(scope.erfc(c if inner.order == _BOUNDED else ZERO)), ZERO
+        if atom.kind == "erfc" and scope.holds(c, NEGATIVE):
+            return _Leading(TWO), ZERO
+        scope.require(c, NONNEGATIVE if atom.kind == "root" else POSITIVE, "an indeterminate form")
+        if atom.kind == "erfc":  # erfc(u) ~ exp(-u^2)/(u*sqrt(pi))
+            return _Leading(ONE / (c * scope.value(_ROOT_PI)), -a, -b), -u * u
         if atom.kind == "root":
-            scope.require(c, NONNEGATIVE, "an indeterminate root")
             share = 1 / (atom.arguments[1].constant or Fraction(0))
-            return _Leading(scope.root(c, share), a * share, b * share)
-        if atom.kind == "log":
-            scope.require(c, POSITIVE, "an indeterminate logarithm")
-            if inner.order == _BOUNDED:
-                return _Leading(scope.log(c))
-            return _Leading(Ratio.of(a), Fraction(0), Fraction(1))
-        need(atom.kind in ("exp", "erfc"), f"no rule for the limit of {atom.kind}")
-        if inner.order <= _BOUNDED:
-            function = scope.exp if atom.kind == "exp" else scope.erfc
-            return _Leading(function(c if inner.order == _BOUNDED else ZERO))
-        scope.require(c, NEGATIVE if atom.kind == "exp" else POSITIVE, "a term does not decay")
-        return _NEGLIGIBLE if a > 0 else _Leading(ZERO)
+            return _Leading(scope.root(c, share), a * share, b * share), ZERO
+        need(atom.kind == "log", f"no rule for the limit of {atom.kind}")
+        if inner.order != _BOUNDED:
+            return _Leading(Ratio.of(a), Fraction(0), Fraction(1)), ZERO
+        return self._of_ratio(u - ONE, depth) if c.constant == 1 else _Leading(scope.log(c)), ZERO

@@ -41,6 +41,7 @@ from verify.language.tree import (
 )
 
 _MAX_REFINEMENT = 120
+_MAX_ROOT = 1000
 
 
 class Refined(Exception):
@@ -264,7 +265,7 @@ class Scope(Facts):
                 self._defined_if(base, NONZERO, "a denominator is not shown to be non-zero")
             if k.denominator > 1:
                 self._defined_if(base, NONNEGATIVE, "a root's argument is not shown to be >= 0")
-            if k.denominator <= _MAX_REFINEMENT and base.can_expand(int(k)):
+            if k.denominator <= _MAX_ROOT and base.can_expand(int(k)):
                 return self.root(base, k)
         elif self.holds(base, POSITIVE):
             return self.exp(self.reduced(exponent * self.log(base)))

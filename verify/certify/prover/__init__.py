@@ -43,14 +43,16 @@ def _find(
         import numpy as np
 
         from verify.certify.prover.opening import opening
+        from verify.certify.prover.regions import Atlas
         from verify.certify.prover.search import Search
         from verify.certify.prover.sums import Stuck
 
         defined = accepted(_ALGEBRA, check_definedness)
         try:
             with np.errstate(all="ignore"):
-                start = opening(problem, only_defined=check is check_definedness, defined=defined)
-                proof = Search(steps).run(start, accepted)
+                atlas = Atlas()
+                start = opening(problem, atlas, only_defined=check is check_definedness, defined=defined)
+                proof = Search(atlas, steps).run(start, accepted)
         except (Stuck, RecursionError):
             return None
     return None if proof is None else {"format": 1, "proof": proof}

@@ -106,9 +106,7 @@ def _box(goal: Goal, names: list[str]) -> dict[tuple[str, int], tuple[Fraction, 
             least = float((way * region.samples.points[name]).min())
             if (name, way) not in sides and abs(least) < 1e4:
                 for guess in (math.floor(least + 1e-9), math.floor(least - abs(least) - 1)):
-                    if Goal(region, variable(name) * way - guess, ">=").is_proved_by(
-                        {"rule": "algebra"}
-                    ):
+                    if Goal(region, variable(name) * way - guess, ">=").follows_by_algebra:
                         sides[name, way] = Fraction(way * guess), False
                         break
     return {key: side for key, side in sides.items() if key[0] in names}
@@ -164,6 +162,7 @@ def _cuts(
     levels: list[Array] = []
     for _ in range(_MAX_LEVELS * len(names)):
         spans, middle = _Spans(names, lo, hi), _middle(lo, hi)
+        goal.region.atlas.steps += (len(goal.value) + sum(map(len, slopes.values()))) * (0.2 + lo.shape[1] / 2000)
         marks = np.full(lo.shape[1], "?")
         radius = np.maximum(hi - middle, middle - lo)
         blame = np.where(

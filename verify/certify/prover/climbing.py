@@ -26,7 +26,7 @@ from verify.certify.prover.goals import (
 from verify.certify.prover.regions import Region
 from verify.certify.prover.samples import Hypothesis
 from verify.certify.prover.solving import Bound, bounds, guessed_zeros, roots
-from verify.certify.prover.structure import as_threshold, set_aside
+from verify.certify.prover.structure import as_threshold, open_up
 from verify.certify.prover.sums import (
     TRANSCENDENTAL,
     Stuck,
@@ -44,7 +44,7 @@ from verify.language.tree import Comparison
 def at_tight_points(goal: Goal) -> Iterator[Option]:
     for name in sorted(goal.value.variables):
         for place in guessed_zeros(goal.region, goal.value, name):
-            yield by_sign(goal, variable(name) - place, 0.2, 0.4)
+            yield by_sign(goal, variable(name) - place, 0.1, 0.55)
 
 
 def divisors(value: Sum, name: str) -> list[Sum]:
@@ -74,7 +74,7 @@ def climb_divided(goal: Goal, name: str, divisor: Sum) -> Iterator[Option]:
             yield by_sign(goal, as_threshold(region, factor), 0.8)
             return
         if region.vanishes(factor):
-            yield from set_aside(goal, factor)
+            yield from open_up(goal, 0.3)
             return
     divisor *= region.sign(divisor) or 1
     builder = Builder(region)
@@ -181,10 +181,12 @@ def _monotone(
         whole = goal.region.without(name, *_opened(starts), *far)
         lemmas = _lemmas(whole, goal.value)
     interior = goal.region.without(name, *_opened(starts + until)).knowing(*lemmas)
+    if not parts and Goal(interior, goal.value, ">=").seems_false:
+        raise Stuck
     inside = Goal(interior, derivative(goal.value, name) * way, ">" if steep else ">=")
     origin = [start.operator, text(start.end)] if start else [">" if way > 0 else "<", None]
     step = _step("monotone", list(origin), until, inside, name)
-    cost = 1 if parts else 1.5 + (goal.operator == ">" and not steep)
+    cost = 0.5 if parts else 0.9 + (goal.operator == ">" and not steep)
     return _assembled(step, in_turn(whole, lemmas), parts | {"inside": inside}, cost)
 
 
@@ -202,7 +204,7 @@ def _concave(goal: Goal, lower: Bound, upper: Bound, steep: bool) -> Option:
         "inside": Goal(interior, bend, ">" if steep else ">="),
     }
     step = _step("concave", [lower.operator, text(lower.end)], [upper], parts["inside"], name)
-    return _assembled(step, in_turn(whole, lemmas), parts, 1)
+    return _assembled(step, in_turn(whole, lemmas), parts, 0.5)
 
 
 def _splits(goal: Goal, name: str, slope: Sum) -> Iterator[Option]:
@@ -219,10 +221,10 @@ def _splits(goal: Goal, name: str, slope: Sum) -> Iterator[Option]:
     places = [root for f in mixed for root in roots(region, f, name)]
     places = [place for place in places if region.sign(x - place) is None]
     for place in places or guessed_zeros(region, slope, name):
-        yield by_sign(goal, x - place, 0.4 + len(place.key) / 150, 0.4)
+        yield by_sign(goal, x - place, 0.4 + len(place.key) / 150, 0.55)
     for f in mixed:
         if name not in f.variables:
-            yield by_sign(goal, as_threshold(region, f), 0.5, 0.45)
+            yield by_sign(goal, as_threshold(region, f), 0.5, 0.6)
     yield from _cuts(goal, name, slope)
 
 
@@ -249,14 +251,13 @@ def _cuts(goal: Goal, name: str, slope: Sum) -> Iterator[Option]:
         outer = by_sign(goal, x - cuts[0], 0)
         cost = 1.5 if single else 3
         if len(cuts) == 1:
-            yield outer._replace(cost=cost, ease=0.5)
+            yield outer._replace(cost=cost, ease=0.7)
             return
         inner = by_sign(outer.goals[0], x - cuts[1], 0)
         yield Option(
             [outer.goals[1], *inner.goals],
             lambda proofs: outer.build([inner.build(proofs[1:]), proofs[0]]),
-            cost,
-            0.3,
+            cost, 0.5,
         )
 
 

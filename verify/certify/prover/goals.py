@@ -33,11 +33,20 @@ class Goal(NamedTuple):
     def is_proved_by(self, proof: Proof) -> bool:
         """Ask the checker, as a black box."""
         problem = Problem(Relation(self.operator, tree(self.value), number(0)), self.region.domain)
+        self.region.atlas.steps += 1 + len(self.region.hypotheses) + len(str(proof)) / 30 + len(self.value) / 2
         try:
             check_certificate(problem, certificate(proof))
         except CertificateError:
+            self.region.atlas.steps += 8 * len(self.region.names)
             return False
         return True
+
+    @property
+    def follows_by_algebra(self) -> bool:
+        known = self.region.atlas.by_algebra
+        if self not in known:
+            known[self] = self.is_proved_by(ALGEBRA)
+        return known[self]
 
     @property
     def seems_false(self) -> bool:
@@ -110,5 +119,5 @@ def by_cases(
     return Option(parts, build, cost, ease)
 
 
-def by_sign(goal: Goal, value: Sum, cost: float, ease: float = 0.5) -> Option:
+def by_sign(goal: Goal, value: Sum, cost: float, ease: float = 0.7) -> Option:
     return by_cases(goal, [(value, ">="), (-value, ">=")], cost, ease)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from verify.certify.prover.forms import Builder
 from verify.certify.prover.goals import ALGEBRA, Goal, Option, after_lemmas, finished, restated
-from verify.certify.prover.regions import Region
+from verify.certify.prover.regions import Atlas, Region
 from verify.certify.prover.samples import Hypothesis
 from verify.certify.prover.sums import Stuck
 from verify.language.problem import Problem
@@ -20,8 +20,8 @@ def _read(builder: Builder, relation: Relation) -> Hypothesis:
     return value, relation.operator
 
 
-def _region(problem: Problem) -> Region:
-    region = Region(frozenset(problem.variables), integers=problem.domain.integers)
+def _region(problem: Problem, atlas: Atlas) -> Region:
+    region = Region(frozenset(problem.variables), integers=problem.domain.integers, atlas=atlas)
     conditions = sorted(
         problem.domain.conditions, key=lambda c: (len(free_names(c)) > 1, len(list(walk(c))))
     )
@@ -39,9 +39,9 @@ def _plainly(region: Region, need: Hypothesis) -> bool:
     return region.is_evident(value) and not Goal(region, value, operator).seems_false
 
 
-def opening(problem: Problem, *, only_defined: bool, defined: bool) -> Option:
+def opening(problem: Problem, atlas: Atlas, *, only_defined: bool, defined: bool) -> Option:
     """`defined` says that the checker needs no help to see that both sides are."""
-    region = _region(problem)
+    region = _region(problem, atlas)
     builder = Builder(region)
     value, operator = _read(builder, problem.relation)
     lemmas = (

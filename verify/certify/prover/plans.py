@@ -15,11 +15,10 @@ _MAX_TERMS = 300
 
 
 class Attempt(NamedTuple):
-    """`delay` postpones it behind more hopeful work; `steps` is charged to the budget."""
+    """`delay` postpones it behind more hopeful work."""
 
     delay: float
     move: Callable[[Goal], Iterator[Option]]
-    steps: int = 1
 
 
 def difficulty(goal: Goal) -> float:
@@ -45,32 +44,32 @@ def plan(goal: Goal) -> Iterator[Attempt]:
     if not value.variables and not goal.seems_false:
         yield Attempt(0, structure.by_algebra)
     if region.equations:
-        yield Attempt(0, structure.eliminate, 2)
-        yield Attempt(1, structure.by_algebra, 10)
+        yield Attempt(0, structure.eliminate)
+        yield Attempt(1, structure.by_algebra)
         return
     if not len(region.samples):
-        yield Attempt(0, structure.by_contradiction, 3)
-        yield Attempt(1, structure.by_algebra, 10)
+        yield Attempt(0, structure.by_contradiction)
+        yield Attempt(1, structure.by_algebra)
         return
     if not value.variables:
         return
     hard = structure.hard_factors(region, value)
     plain = value.is_algebraic or goal.operator == "==" or all(f.is_algebraic for f in hard)
     if plain:
-        yield Attempt(0, structure.by_algebra, 4 + len(value) // 2)
+        yield Attempt(0, structure.by_algebra)
     if structure.first_kink(goal) is not None:
-        yield Attempt(0, structure.unkink, 3)
+        yield Attempt(0, structure.unkink)
         if goal.operator in (">", ">="):
-            yield Attempt(4, partial(boxes.by_intervals, most_boxes=1500), 30)
+            yield Attempt(4, partial(boxes.by_intervals, most_boxes=1500))
         return
     if any(op == "!=" and region.sign(h) is None for h, op in region.hypotheses):
         yield Attempt(0, structure.punctured)
     elif goal.operator in ("==", "!="):
         yield Attempt(0, structure.two_sided)
     elif any(atom.kind == "floor" for atom in value.all_atoms):
-        yield Attempt(0, structure.name_floor, 10)
-        yield Attempt(1, structure.by_algebra, 20)
-        yield Attempt(1, partial(boxes.by_intervals, most_boxes=1500), 30)
+        yield Attempt(0, structure.name_floor)
+        yield Attempt(1, structure.by_algebra)
+        yield Attempt(1, partial(boxes.by_intervals, most_boxes=1500))
     else:
         yield from _for_smooth(goal, plain)
 
@@ -80,21 +79,23 @@ def _for_smooth(goal: Goal, plain: bool) -> Iterator[Attempt]:
     names = sorted(value.variables)
     late = 0.0
     if region.names != value.variables:
-        yield Attempt(0, structure.forget, 0)
+        yield Attempt(0, structure.forget)
         late = 3
+    if any(map(structure.is_awkward, region.hypotheses)):
+        yield Attempt(late, structure.loosen)
     factors = factored(value).factors
     is_core = len(factors) == 1 and factors[0][1] == 1
     if not is_core:
         yield Attempt(late, structure.factor)
     if region.integers & value.variables:
         yield Attempt(late, structure.whole_numbers)
-    yield Attempt(late, climbing.at_tight_points, len(names))
+    yield Attempt(late, climbing.at_tight_points)
     if is_core:
-        yield Attempt(late, rewriting.take_logarithms, 2)
+        yield Attempt(late, rewriting.take_logarithms)
         yield Attempt(late, rewriting.square)
     for name in names:
-        yield Attempt(late, partial(climbing.climb, name=name), 3)
-    yield Attempt(late + 0.3, partial(boxes.by_intervals, most_boxes=120), 6)
+        yield Attempt(late, partial(climbing.climb, name=name))
+    yield Attempt(late + 0.3, partial(boxes.by_intervals, most_boxes=120))
     if is_core:
         yield Attempt(late + 0.3, rewriting.exponentiate)
         ranked = [
@@ -104,12 +105,12 @@ def _for_smooth(goal: Goal, plain: bool) -> Iterator[Attempt]:
         ]
         for rank, name, divisor in sorted(ranked, key=lambda row: row[0]):
             move = partial(climbing.climb_divided, name=name, divisor=divisor)
-            yield Attempt(late + 0.4 + 0.3 * rank, move, 4)
+            yield Attempt(late + 0.4 + 0.3 * rank, move)
         if len(names) > 1:
-            yield Attempt(late + 1.5, rewriting.merge_variables, 10)
-        yield Attempt(late + 2, rewriting.split_terms, 2)
-    yield Attempt(late + 2.5, rewriting.bound_a_function, 10)
+            yield Attempt(late + 1.5, rewriting.merge_variables)
+        yield Attempt(late + 2, rewriting.split_terms)
+    yield Attempt(late + 2.5, rewriting.bound_a_function)
     yield Attempt(late + 2.5, structure.open_up)
     if not plain and len(value) < 12:
-        yield Attempt(late + 3, structure.by_algebra, 10)
-    yield Attempt(late + 3.5, partial(boxes.by_intervals, most_boxes=3000), 25)
+        yield Attempt(late + 3, structure.by_algebra)
+    yield Attempt(late + 3.5, partial(boxes.by_intervals, most_boxes=3000))

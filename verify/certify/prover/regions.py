@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from verify.certify.prover import writing
 from verify.certify.prover.factoring import factored
-from verify.certify.prover.samples import Hypothesis, Samples, draw, linear
+from verify.certify.prover.samples import Hypothesis, Meter, Samples, draw, linear
 from verify.certify.prover.sums import Sum
 from verify.language.problem import Domain
 
@@ -25,6 +25,7 @@ class Side(NamedTuple):
     strict: bool
 
 
+@lru_cache(maxsize=2048)
 def as_side(hypothesis: Hypothesis) -> Side | None:
     value, operator = hypothesis
     if operator not in (">", ">=") or len(value.variables) != 1:
@@ -57,6 +58,15 @@ def _pruned(hypotheses: Iterable[Hypothesis]) -> tuple[Hypothesis, ...]:
     return tuple(sorted(kept, key=lambda h: (len(h[0].key), h[0].key, h[1])))
 
 
+class Atlas(Meter):
+    """What one search remembers."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.regions: dict[object, Region] = {}
+        self.by_algebra: dict[object, bool] = {}
+
+
 class Region:
     """`lemmas` follow from the hypotheses, but the checker would not see that unaided.
 
@@ -69,7 +79,7 @@ class Region:
         hypotheses: tuple[Hypothesis, ...] = (),
         lemmas: tuple[Hypothesis, ...] = (),
         integers: frozenset[str] = frozenset(),
-        atlas: dict[object, Region] | None = None,
+        atlas: Atlas | None = None,
     ) -> None:
         self.names, self.hypotheses, self.lemmas, self.integers = (
             names,
@@ -77,7 +87,7 @@ class Region:
             lemmas,
             integers,
         )
-        self.atlas = {} if atlas is None else atlas
+        self.atlas = atlas or Atlas()
         self._signs: dict[Sum, int | None] = {}
 
     def changed(
@@ -90,9 +100,10 @@ class Region:
         names = self.names if names is None else names
         whole = (self.integers if integers is None else integers) & names
         key = (names, _pruned(hypotheses), _pruned(lemmas), whole)
-        if key not in self.atlas:
-            self.atlas[key] = Region(*key, self.atlas)
-        return self.atlas[key]
+        if key not in self.atlas.regions:
+            self.atlas.steps += 1
+            self.atlas.regions[key] = Region(*key, self.atlas)
+        return self.atlas.regions[key]
 
     def assuming(self, *hypotheses: Hypothesis) -> Region:
         return self.changed((*self.hypotheses, *hypotheses), self.lemmas)
@@ -121,11 +132,11 @@ class Region:
 
     @cached_property
     def samples(self) -> Samples:
-        return draw(sorted(self.names), self.hypotheses, self.integers)
+        return draw(sorted(self.names), self.hypotheses, self.integers, self.atlas)
 
     @cached_property
     def _shaken(self) -> tuple[Samples, object]:
-        shaken = Samples(self.samples.points, self.samples.edge, shaken=True)
+        shaken = Samples(self.samples.points, self.samples.edge, self.atlas, shaken=True)
         hard = [h for h in (*self.hypotheses, *self.lemmas) if not h[0].is_algebraic]
         return shaken, shaken.satisfy(hard)
 

@@ -25,8 +25,8 @@ from verify.certify.prover.structure import (
     fresh_name,
     generalised,
     hard_factors,
-    projected,
-    set_aside,
+    open_up,
+    
 )
 from verify.certify.prover.sums import (
     HALF,
@@ -76,9 +76,9 @@ def _with_positive_sides(goal: Goal, function: str, piece: Sum, cost: float) -> 
         return
     larger, smaller = (piece, -rest) if way > 0 else (rest, -piece)
     if region.sign(smaller) is None:
-        yield by_cases(goal, [(smaller, ">"), (-smaller, ">=")], cost + 0.3, 0.5)
+        yield by_cases(goal, [(smaller, ">"), (-smaller, ">=")], cost + 0.3, 0.7)
     elif function == "log" and region.vanishes(smaller):
-        yield from set_aside(goal, smaller)
+        yield from open_up(goal, 0)
     elif region.sign(smaller) == 1:
         with suppress(Stuck):
             yield _compared(goal, function, larger, smaller, cost)
@@ -92,7 +92,7 @@ def take_logarithms(goal: Goal) -> Iterator[Option]:
     if 1 < len(groups) <= 6:
         pieces = [term(head) * part for head, part in groups.items()]
         for piece in pieces[: 1 if len(pieces) == 2 else None]:
-            yield from _with_positive_sides(goal, "log", piece, 0.4 if len(pieces) == 2 else 1)
+            yield from _with_positive_sides(goal, "log", piece, 0.1 if len(pieces) == 2 else 1)
 
 
 def square(goal: Goal) -> Iterator[Option]:
@@ -208,7 +208,7 @@ def _bounded(weight: Goal, gap: Sum, known: Option, rest: Goal) -> Option:
         given_up = [text(weight.value * gap), ">=", {"rule": "product", "parts": factors}]
         return {"rule": "sum", "parts": [given_up, stated(rest, proofs[0])]}
 
-    return Option([rest, weight, *known.goals], build, 0.5, 0.7)
+    return Option([rest, weight, *known.goals], build, 0.5, 0.9)
 
 
 def split_terms(goal: Goal) -> Iterator[Option]:
@@ -224,7 +224,7 @@ def split_terms(goal: Goal) -> Iterator[Option]:
 
 def _summed(parts: list[Goal]) -> Option:
     return Option(
-        parts, lambda proofs: {"rule": "sum", "parts": [*map(stated, parts, proofs)]}, 0.7, 0.8
+        parts, lambda proofs: {"rule": "sum", "parts": [*map(stated, parts, proofs)]}, 0.7, 1
     )
 
 

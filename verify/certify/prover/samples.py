@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from verify.certify.prover.sums import ZERO, Atom, Rational, Sum
+from verify.certify.prover.sums import ZERO, Atom, Rational, Sum, alone
 from verify.language.tree import Comparison
 
 Array: TypeAlias = Any
@@ -72,6 +72,13 @@ def _uniform(stream: int, count: int) -> Array:
     return np.array([source.random() for _ in range(count)])
 
 
+class Meter:
+    """Counts the work of one search, in steps."""
+
+    def __init__(self) -> None:
+        self.steps = 0.0
+
+
 class Samples:
     """Points, of which those marked in `edge` lie on a closed boundary.
 
@@ -79,8 +86,8 @@ class Samples:
     better. A sign that survives this is likely to be within the reach of that algebra.
     """
 
-    def __init__(self, points: Mapping[str, Array], edge: Array, *, shaken: bool = False) -> None:
-        self.points, self.edge, self._shaken = points, edge, shaken
+    def __init__(self, points: Mapping[str, Array], edge: Array, meter: Meter, *, shaken: bool = False) -> None:
+        self.points, self.edge, self.meter, self._shaken = points, edge, meter, shaken
         self._sums: dict[Sum, Values] = {}
         self._atoms: dict[Atom, Values] = {}
 
@@ -88,7 +95,7 @@ class Samples:
         return len(self.edge)
 
     def only(self, chosen: Array) -> Samples:
-        return Samples({name: x[chosen] for name, x in self.points.items()}, self.edge[chosen])
+        return Samples({name: x[chosen] for name, x in self.points.items()}, self.edge[chosen], self.meter)
 
     def satisfy(self, hypotheses: Sequence[Hypothesis]) -> Array:
         inside = np.ones(len(self), dtype=bool)
@@ -102,6 +109,7 @@ class Samples:
 
     def of(self, value: Sum) -> Values:
         if value not in self._sums:
+            self.meter.steps += 0.3 + len(value) * (0.04 + len(self) / 8000)
             self._sums[value] = self._sum(value)
         return self._sums[value]
 
@@ -109,21 +117,27 @@ class Samples:
         blank = np.zeros(len(self))
         if not value:
             return _values(blank, blank)
+        if len(value) == 1 and len(value.atoms) == 1 and value == alone(value.atoms[0]):
+            return self._cached(value.atoms[0])
         exponents, fractional, sizes, directions = _matrices(value)
         errors = _ROUNDING * (1 + np.abs(sizes)) + blank
         if value.atoms:
-            for atom in value.atoms:
-                if atom not in self._atoms:
-                    self._atoms[atom] = self._atom(atom)
-            direction, size, error = np.array([self._atoms[a] for a in value.atoms]).swapaxes(0, 1)
+            direction, size, error = np.array([self._cached(a) for a in value.atoms]).swapaxes(0, 1)
             negative = (direction < 0) & (error < 1)
-            sizes = sizes + exponents @ np.where(negative & fractional[:, None], np.nan, size)
-            directions = directions * (1 - 2 * ((exponents @ negative) % 2 >= 1))
+            if negative.any():
+                size = np.where(negative & fractional[:, None], np.nan, size)
+                directions = directions * (1 - 2 * ((exponents @ negative).astype(np.int64) & 1))
+            sizes = sizes + exponents @ size
             errors = errors + np.abs(exponents) @ (error + _ROUNDING * np.abs(size))
         largest = sizes.max(axis=0)
-        weights = np.exp(sizes - largest)
+        weights = np.exp(np.maximum(sizes - largest, -300))
         found = _values((weights * directions).sum(axis=0) + blank, (weights * errors).sum(axis=0))
         return found._replace(size=found.size + largest)
+
+    def _cached(self, atom: Atom) -> Values:
+        if atom not in self._atoms:
+            self._atoms[atom] = self._atom(atom)
+        return self._atoms[atom]
 
     def _atom(self, atom: Atom) -> Values:
         blank = np.zeros(len(self))
@@ -159,6 +173,7 @@ class Samples:
         return _values(power, np.abs(power) * 1e-11 * (1 + np.abs(k)))
 
 
+@lru_cache(maxsize=2048)
 def linear(value: Sum, name: str) -> tuple[Sum, Sum] | None:
     """The slope and the rest, if `value` is linear in the variable."""
     atom = Atom("variable", name=name)
@@ -169,8 +184,7 @@ def linear(value: Sum, name: str) -> tuple[Sum, Sum] | None:
 
 
 def draw(
-    names: Sequence[str], hypotheses: Sequence[Hypothesis], integers: frozenset[str]
-) -> Samples:
+    names: Sequence[str], hypotheses: Sequence[Hypothesis], integers: frozenset[str], meter: Meter) -> Samples:
     """Points that satisfy the hypotheses, equations apart."""
     order, waiting = [], [h for h in hypotheses if h[1] in (">", ">=")]
     left = list(names)
@@ -182,17 +196,17 @@ def draw(
         order.append((last, [h for h in waiting if last in h[0].variables]))
         waiting = [h for h in waiting if last not in h[0].variables]
         left.remove(last)
-    for count in (320, 5000) if names else (1,):
+    for count in (300, 3000) if names else (1,):
         plain = _uniform(0, count) < 0.2
         points: dict[str, Array] = {}
         edge = np.zeros(count, dtype=bool) | (not names)
         for index, (name, own) in enumerate(reversed(order)):
             x, on_edge = _coordinate(
-                index, name, own, Samples(points, edge), plain, name in integers
+                index, name, own, Samples(points, edge, meter), plain, name in integers
             )
             points[name] = x
             edge = edge | on_edge
-        found = Samples(points, edge)
+        found = Samples(points, edge, meter)
         finite = np.isfinite(sum(points.values(), np.zeros(count)))
         kept = np.flatnonzero(found.satisfy(hypotheses) & finite)[:_KEPT]
         if len(kept) >= _ENOUGH:

@@ -13,25 +13,29 @@ from dataclasses import dataclass, field
 
 from verify.certify.prover.goals import Goal, Option, Proof
 from verify.certify.prover.plans import Attempt, difficulty, plan
+from verify.certify.prover.samples import Meter
 from verify.certify.prover.sums import Stuck
 
 _MAX_DEPTH = 60
+_SIBLING = 0.2
+_FATIGUE = 0.003
 
 
 @dataclass(eq=False)
 class _Branch:
     option: Option
     nodes: list[_Node]
+    effort: float = 0
 
     @property
     def estimate(self) -> float:
         if all(node.proof is not None for node in self.nodes):
             return -1
         # Only the first guess is discounted: effort that has failed counts in full.
-        relief = 1 - self.option.ease
-        return self.option.cost + sum(
-            max(n.estimate - relief * n.guess, self.option.ease * n.estimate) for n in self.nodes
-        )
+        ease = self.option.ease
+        costs = [max(n.estimate - (1 - ease) * n.guess, ease * n.estimate) for n in self.nodes]
+        together = max(costs) + _SIBLING * (sum(costs) - max(costs))
+        return self.option.cost + _FATIGUE * math.sqrt(self.effort) + together
 
 
 @dataclass(eq=False)
@@ -57,14 +61,15 @@ class _Node:
 
 
 class Search:
-    def __init__(self, steps: int) -> None:
-        self._left = steps
+    def __init__(self, meter: Meter, steps: int) -> None:
+        self._meter, self._steps = meter, steps
         self._nodes: dict[Goal, _Node] = {}
 
     def run(self, start: Option, accepted: Callable[[Proof], bool]) -> Proof | None:
         root = _Node(None, 0, iter(()))
         self._attach(root, start)
-        while self._left > 0 and root.estimate < math.inf:
+        while self._meter.steps < self._steps and root.estimate < math.inf:
+            self._meter.steps += 0.3
             self._visit(root, [])
             if root.proof is not None:
                 if accepted(root.proof):
@@ -74,17 +79,19 @@ class Search:
 
     def _attach(self, node: _Node, option: Option) -> None:
         with suppress(Stuck):
-            known = (branch.option.goals for branch in node.branches)
+            for twin in node.branches:
+                if twin.option.goals == option.goals:
+                    twin.option = min(twin.option, option, key=lambda o: o.cost)
+                    return
             if any(goal.seems_false for goal in option.goals) or node.goal in option.goals:
                 return
-            if option.goals not in known:
-                node.branches.append(_Branch(option, [self._node(goal) for goal in option.goals]))
+            node.branches.append(_Branch(option, [self._node(goal) for goal in option.goals]))
 
     def _node(self, goal: Goal) -> _Node:
         if goal not in self._nodes:
             guess = difficulty(goal)
             self._nodes[goal] = _Node(
-                goal, guess, plan(goal), Attempt(0, lambda _: iter(()), 0), guess
+                goal, guess, plan(goal), Attempt(0, lambda _: iter(())), guess
             )
         return self._nodes[goal]
 
@@ -102,7 +109,11 @@ class Search:
             self._attempt(node)
         elif best.estimate >= 0:
             unproved = (child for child in best.nodes if child.proof is None)
-            self._visit(max(unproved, key=lambda child: child.estimate), path)
+            child, before = max(unproved, key=lambda child: child.estimate), self._meter.steps
+            self._visit(child, path)
+            best.effort += self._meter.steps - before
+            if child.proof is not None:
+                best.effort /= 2
         best = min(node.branches, key=lambda branch: branch.estimate, default=None)
         node.estimate = min(node.cost_of_attempt, best.estimate if best else math.inf)
         if best is not None and best.estimate < 0:
@@ -115,16 +126,15 @@ class Search:
 
     def _attempt(self, node: _Node) -> None:
         if node.upcoming is None or node.goal is None:
-            self._left -= 1
             return
-        self._left -= 1 + node.upcoming.steps * (10 + len(node.goal.value)) // 10
+        self._meter.steps += len(node.goal.value) / 10
         with suppress(Stuck):
             for option in node.upcoming.move(node.goal):
                 self._attach(node, option)
         if not any(not branch.nodes for branch in node.branches):
             node.advance()
         else:
-            node.upcoming = Attempt(0, lambda _: iter(()), 0)
+            node.upcoming = Attempt(0, lambda _: iter(()))
 
     def _retract(self, node: _Node) -> None:
         """The checker refused this node's proof: find the step at fault, and give that step up."""
@@ -132,7 +142,6 @@ class Search:
         assert branch is not None
         sound = True
         for child in branch.nodes:
-            self._left -= 10
             if child.proof is None:
                 sound = False
             elif child.goal is not None and not child.goal.is_proved_by(child.proof):

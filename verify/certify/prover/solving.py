@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from verify.certify.prover.factoring import factored
 from verify.certify.prover.forms import Builder
+from verify.certify.prover.goals import Goal
 from verify.certify.prover.regions import Region
 from verify.certify.prover.samples import Hypothesis, Samples, linear
 from verify.certify.prover.sums import (
@@ -49,8 +50,12 @@ def bounds(region: Region, name: str) -> list[Bound]:
     for value, operator in region.hypotheses:
         if operator in (">", ">=") and name in value.variables:
             for end in roots(region, value, name):
-                if way := region.sign(variable(name) - end):
-                    found.append(Bound(name, way, end, operator == ">"))
+                bound = Bound(name, region.sign(variable(name) - end) or 0, end, operator == ">")
+                if bound.way and (
+                    len(variable(name) - end) == len(value) and value.is_algebraic and linear(value, name)
+                    or Goal(region, *bound.hypothesis).follows_by_algebra
+                ):
+                    found.append(bound)
     return found
 
 
@@ -121,7 +126,7 @@ def guessed_zeros(region: Region, value: Sum, name: str) -> Iterator[Sum]:
     for place in dict.fromkeys(places):
         if region.sign(x - place) is None:
             there = few.of(place)
-            moved = Samples({**few.points, name: there.floats * (there.signs != 0)}, few.edge)
+            moved = Samples({**few.points, name: there.floats * (there.signs != 0)}, few.edge, few.meter)
             found = moved.of(value)
             if not found.signs.any() and (found.size < 700).any():
                 yield place

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 
 from verify.certify.prover.factoring import factored
@@ -31,7 +32,7 @@ _MAX_ENUMERATED = 130
 
 
 def by_algebra(goal: Goal) -> Iterator[Option]:
-    if goal.is_proved_by(ALGEBRA):
+    if goal.follows_by_algebra:
         yield finished(ALGEBRA)
 
 
@@ -56,7 +57,7 @@ def eliminate(goal: Goal) -> Iterator[Option]:
         found = roots(rest, equation, name) or roots(loose, equation, name)
         if len(found) > 1:
             found = [r for r in found if len(substituted(rest, {name: r}).samples)]
-        if len(found) == 1 and Goal(region, variable(name) - found[0], "==").is_proved_by(ALGEBRA):
+        if len(found) == 1 and Goal(region, variable(name) - found[0], "==").follows_by_algebra:
             yield _put(goal, rest, name, found[0])
             return
     yield Option([goal._replace(region=rest)], lambda proofs: proofs[0])
@@ -170,24 +171,23 @@ def as_threshold(region: Region, value: Sum) -> Sum:
     return value
 
 
-def open_up(goal: Goal) -> Iterator[Option]:
-    """Set a closed boundary aside, so that what vanishes there can be divided by."""
+def open_up(goal: Goal, cost: float = 1.0) -> Iterator[Option]:
+    """Set the closed boundaries aside, so that what vanishes on them can be divided by."""
     region = goal.region
-    inner = [a.inner for a in goal.value.all_atoms if a.kind == "base"]
-    for value, operator in region.hypotheses:
-        if operator == ">=" and value.variables & goal.value.variables and region.vanishes(value):
-            cost = 0.5 if any(map(region.vanishes, inner)) else 2.5
-            yield by_cases(goal, [(value, "=="), (value, ">")], cost, 0.8)
+    closed = [h for h, operator in region.hypotheses if operator == ">=" and region.vanishes(h)]
+    splits: list[Option] = []
+    for value in closed:
+        inside = splits[-1].goals[1] if splits else goal
+        splits.append(by_cases(inside, [(value, "=="), (value, ">")], 0))
 
+    def build(proofs: list[Proof]) -> Proof:
+        proof = proofs[-1]
+        for split, edge in zip(reversed(splits), reversed(proofs[:-1]), strict=True):
+            proof = split.build([edge, proof])
+        return proof
 
-def set_aside(goal: Goal, value: Sum) -> Iterator[Option]:
-    """Open the boundary on which `value` vanishes."""
-    region = goal.region
-    zeros = (region.samples.of(value).signs == 0) & region.samples.edge
-    closed = [h for h, operator in region.hypotheses if operator == ">="]
-    if closed and zeros.any():
-        best = max(closed, key=lambda h: (region.samples.of(h).signs[zeros] == 0).mean())
-        yield by_cases(goal, [(best, "=="), (best, ">")], 0.5, 0.7)
+    if splits:
+        yield Option([*(split.goals[0] for split in splits), splits[-1].goals[1]], build, cost)
 
 
 def whole_numbers(goal: Goal) -> Iterator[Option]:
@@ -242,13 +242,13 @@ def name_floor(goal: Goal) -> Iterator[Option]:
         least = float((way * seen.floats * (seen.signs != 0)).min())
         if abs(least) < 1e6:
             edge = Goal(region, alone(atom) * way - round(least), ">=")
-            if edge.is_proved_by(ALGEBRA):
+            if edge.follows_by_algebra:
                 known.append((k * way - round(least), ">="))
     there = substituted(region, {str(atom): k}, *known)
     part = Goal(there, Builder(there, {str(atom): k}).rebuild(goal.value), goal.operator)
     yield generalised(goal, part, {name: alone(atom)}, 0.3)
     lo, hi = seen.floats.min(), seen.floats.max()
-    if hi - lo < 40:
+    if len(known) == 4 and hi - lo < 40:
         values = range(round(lo), round(hi) + 1)
         each = [part._replace(region=there.assuming((k - j, "=="))) for j in values]
         named = [generalised(goal, case, {name: alone(atom)}, 0) for case in each]
@@ -279,6 +279,26 @@ def projected(region: Region, kept: frozenset[str]) -> Region:
         rest = region.without(name, *pairs)
         region = rest.changed(rest.hypotheses, rest.lemmas, region.names - {name})
     return region
+
+
+def loosen(goal: Goal) -> Iterator[Option]:
+    """Drop the awkward hypotheses that the goal does not seem to need."""
+    part = goal
+    for hypothesis in reversed(goal.region.hypotheses):
+        if is_awkward(hypothesis):
+            kept = [h for h in part.region.hypotheses if h != hypothesis]
+            wider = part._replace(region=part.region.changed(kept, part.region.lemmas))
+            with suppress(Stuck):
+                builder = Builder(wider.region)
+                for value in (goal.value, *(h for h, _ in (*kept, *part.region.lemmas))):
+                    builder.rebuild(value)
+                if not wider.seems_false and builder.is_defined():
+                    part = wider
+    yield Option([part], lambda proofs: proofs[0], 0, 0.9)
+
+
+def is_awkward(hypothesis: Hypothesis) -> bool:
+    return any(a.arguments and a.variables for a in hypothesis[0].atoms)
 
 
 def forget(goal: Goal) -> Iterator[Option]:

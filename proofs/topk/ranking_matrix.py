@@ -36,7 +36,9 @@ def matrix_move(d: Any, L: Any) -> Any:
 def real_matrix_move(graph: str, m: int, d: int, L: int) -> Fraction:
     """The largest ‖P′ − P‖∞ between whole matrices, over test data and all their neighbours."""
     pairs = [(data, other) for data in data_sets(graph, m, d, L) for other in neighbours(data)]
-    changes = [np.subtract(*map(exact.transition_matrix, pair)) for pair in pairs]
+    changes = [
+        np.diff(np.array([*map(exact.transition_matrix, pair)]), axis=0)[0] for pair in pairs
+    ]
     return Fraction(max(np.abs(change).sum(axis=1).max() for change in changes))
 
 

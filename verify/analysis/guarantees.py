@@ -59,7 +59,7 @@ def guarantees(request: Request, items: int) -> list[Guarantee]:
         raise InputError(f"-k is {k}, and there are {items:,} items. Give 1 to {items - 1:,}.")
     if request.with_values:
         why = (
-            "its proof covers the set alone, and its scale is too small once values are released "
+            "its proof covers the set alone, and its scale can be too small with values "
             "(verify show topk.pure.with-values)"
         )
         pure = [

@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from rivals import ask_cvc5, ask_sympy, ask_z3
+from rivals import ask_cvc5, ask_sympy, ask_z3  # type: ignore[import-not-found]
 
 from verify import Verdict, check
 from verify.isolation import run_isolated

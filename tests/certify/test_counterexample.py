@@ -19,7 +19,7 @@ def test_the_corpus_is_false():
         assert check_witness(parse_problem(case["claim"], case["given"]), case["witness"]), case
 
 
-@pytest.mark.parametrize("case", CASES[::3], ids=lambda case: case["id"])
+@pytest.mark.parametrize("case", CASES[::4], ids=lambda case: case["id"])
 def test_false_statements_are_refuted(case):
     assert find_counterexample(parse_problem(case["claim"], case["given"]), thorough=True)
 

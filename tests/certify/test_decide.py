@@ -82,7 +82,9 @@ def test_contradictory_hypotheses_are_a_fault(hypotheses):
     assert "contradictory" in evidence.summary
 
 
-@pytest.mark.parametrize("hypotheses", ["x^2 == 2", "log(x) > 1000", "1 < x < 1 + 1e-50"])
+@pytest.mark.parametrize(
+    "hypotheses", ["x^2 == 2", "x^3 - x == 1", "log(x) > 1000", "1 < x < 1 + 1e-50"]
+)
 def test_a_remote_or_narrow_domain_is_not_empty(hypotheses):
     assert decided("x^2 >= 1", hypotheses).outcome == Outcome.PROOF
 

@@ -155,6 +155,14 @@ def test_bounds_round_outwards_at_any_size(text):
     assert outer.hi - outer.lo < abs(inner.lo) * 1e-15
 
 
+@pytest.mark.parametrize("text", ["exp(1e300)", "-exp(1e300)", "exp(-1e300)", "-exp(-1e300)"])
+def test_bounds_too_extreme_to_write_are_still_right(text):
+    inner = enclose(parse_expression(text), {}, 2000)
+    outer = Interval.from_bounds(inner.bounds())
+    assert outer.lo <= inner.lo <= inner.hi <= outer.hi
+    assert outer.compare(">=" if inner.sign > 0 else "<=", Interval.exact(0))
+
+
 @pytest.mark.parametrize("text", ["1/3", "0.1", "-250", "1e-5000"])
 def test_short_values_stay_exact(text):
     assert Interval.exact(Fraction(text)).bounds() == Bounds(text, text)

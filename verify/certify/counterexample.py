@@ -95,7 +95,7 @@ def _inside(space: Space, points: Points) -> list[list[float]]:
     on_edge = np.zeros(len(points))
     for gap, error in space.conditions.tape.floats(values):
         on_edge += abs(gap) <= error
-    usable = np.flatnonzero((miss == 0) & ~unclear & np.isfinite(table).all(axis=0))
+    usable = np.flatnonzero((miss == 0) & ~unclear & (abs(table) < 1e300).all(axis=0))
     usable = np.random.default_rng(0).permutation(usable)
     rows = {tuple(map(float, table[:, column])): on_edge[column] for column in usable}
     if not rows:

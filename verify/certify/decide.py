@@ -11,6 +11,7 @@ from verify.certify.counterexample import (
     find_member,
     first_witness,
 )
+from verify.certify.crossing import has_implicit_member
 from verify.certify.definedness import Flaw, find_flaw
 from verify.certify.points import describe_point, holds
 from verify.claims.evidence import Evidence, Method, Outcome, Witness
@@ -106,7 +107,7 @@ def _doubt_domain(domain: Domain, steps: int) -> Evidence | None:
     answer = examine(domain)
     if answer.member is not None:
         return None
-    if not answer.empty and find_member(domain, thorough=True) is not None:
+    if not answer.empty and (has_implicit_member(domain) or find_member(domain, True) is not None):
         return None
     if answer.empty or _one_condition_is_excluded(domain, steps):
         parts = [f"{name} integer" for name in sorted(domain.integers)]

@@ -11,6 +11,8 @@ from flint import arb, ctx, fmpq, fmpz
 _DECIMAL = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+))(?:[eE]([-+]?\d+))?")
 # Beyond this binary exponent a number is not written out as a fraction.
 _MODERATE_EXPONENT = 20_000
+# Beyond this even the decimal exponent is too long to write.
+_LARGEST_DECADE = 10**200
 
 
 def ball(value: Fraction) -> arb:
@@ -64,6 +66,10 @@ def write_rounded(point: arb, digits: int, *, up: bool) -> str:
         exponent = _decade(value) - digits + 1
         scaled = value / Fraction(10) ** exponent
         return _format(math.ceil(scaled) if up else math.floor(scaled), exponent)
+    if abs(int(point.man_exp()[1])) > 4 * _LARGEST_DECADE:
+        large, away = abs(point) > 1, up == (point > 0)
+        ends = (f"1e{_LARGEST_DECADE}", "inf") if large else ("0", f"1e-{_LARGEST_DECADE}")
+        return "-" * (point < 0 and ends[away] != "0") + ends[away]
     with ctx.workprec(64 + 4 * digits + 2 * int(point.man_exp()[1]).bit_length()):
         decade = (abs(point).log() / arb(10).log()).mid().floor().unique_fmpz()
         exponent = int(decade) - digits + 1

@@ -10,18 +10,16 @@ from itertools import islice
 from flint import arb
 
 from verify.certify.counterexample import hunts
+from verify.certify.crossing import PRECISION, certify_zero, holds_on_box
 from verify.certify.enclosure import DomainError, enclose
 from verify.certify.interval import REALS, Interval
 from verify.certify.points import (
     contains,
     describe_point,
-    holds,
     read_point,
     why_undefined,
-    write_point,
 )
 from verify.certify.rational import fold
-from verify.certify.search.numbers import simplest_between
 from verify.certify.search.solving import ZERO
 from verify.certify.search.space import ordered_sides
 from verify.certify.search.tape import Tape
@@ -36,14 +34,11 @@ from verify.language.tree import (
     Negative,
     Number,
     Relation,
-    free_names,
     is_elementary,
-    substitute,
     walk,
 )
 
 _MOST_SEARCHES = 24
-_PRECISION = 1200
 _HAIR = Interval.exact(Fraction(1, 2**1000))
 _VAST = Interval.exact(2**40).exp()
 
@@ -69,7 +64,7 @@ def find_flaw(problem: Problem, rounds: range) -> Flaw | None:
             if witness and (flaw := _flaw_at(problem, witness.point)):
                 return flaw
             for near in hunt.near_misses[:6] if need.relation.operator == "!=" else []:
-                if place := _crossing(need, near):
+                if place := certify_zero(need, near):
                     zero = to_text(need.relation.left)
                     return Flaw(f"{to_text(term)} is undefined {place}, where {zero} is 0", None)
     return None
@@ -144,12 +139,12 @@ def _inner_box(problem: Problem) -> dict[str, Interval]:
             if not isinstance(side, Name) or sign == "!=":
                 continue
             try:
-                limit = enclose(other, box, _PRECISION, where_defined=True)
+                limit = enclose(other, box, PRECISION, where_defined=True)
             except DomainError:
                 continue
             if sign in ("<", ">"):
                 moved = Binary("-" if sign == "<" else "+", Name("limit"), Name("hair"))
-                limit = enclose(moved, {"limit": limit, "hair": _HAIR}, _PRECISION)
+                limit = enclose(moved, {"limit": limit, "hair": _HAIR}, PRECISION)
             allowed = Interval(
                 REALS.lo if "<" in sign else limit.lo, REALS.hi if ">" in sign else limit.hi
             )
@@ -159,7 +154,7 @@ def _inner_box(problem: Problem) -> dict[str, Interval]:
 
 def _plainly_true(relation: Relation, box: dict[str, Interval]) -> bool:
     """For a relation whose right side is zero, and which a positive left side satisfies."""
-    if _on_box(relation, box, where_defined=True):
+    if holds_on_box(relation, box, where_defined=True):
         return True
     match relation.left:
         case Call("exp" | "cosh" | "erfc" | "Phi", _):
@@ -189,17 +184,6 @@ def _restates_a_condition(need: Problem) -> bool:
     return False
 
 
-def _on_box(relation: Relation, box: dict[str, Interval], *, where_defined: bool) -> bool | None:
-    try:
-        left, right = (
-            enclose(side, box, _PRECISION, where_defined=where_defined)
-            for side in (relation.left, relation.right)
-        )
-    except DomainError:
-        return None
-    return left.compare(relation.operator, right)
-
-
 def _flaw_at(problem: Problem, partial: dict[str, str]) -> Flaw | None:
     point = dict.fromkeys(problem.variables, "1") | partial
     values = read_point(point)
@@ -210,53 +194,3 @@ def _flaw_at(problem: Problem, partial: dict[str, str]) -> Flaw | None:
             place = f" at {describe_point(point)}" if point else ""
             return Flaw(f"{to_text(error.term)} is undefined{place}: {error.cause}", point)
     return None
-
-
-def _crossing(need: Problem, near: dict[str, float]) -> str | None:
-    """Words for a segment of the domain on which the left side is continuous and changes sign."""
-    expr = need.relation.left
-    if set(near) != set(need.variables) or not all(abs(x) < 1e300 for x in near.values()):
-        return None
-    for width in (Fraction(1, 10**3), Fraction(1, 10**6), Fraction(1, 10**10)):
-        for name in sorted(free_names(expr) - need.domain.integers):
-            fixed = {
-                other: Number(_between(value, -width / 1000, width / 1000))
-                for other, value in near.items()
-                if other != name
-            }
-            ends = [
-                _between(near[name], *span) for span in ((-width, -width / 2), (width / 2, width))
-            ]
-            line, rest = substitute(expr, fixed), need.domain.substituted(fixed)
-            segment = {name: Interval.between(min(ends), max(ends))}
-            product = Binary("*", *(substitute(line, {name: Number(end)}) for end in ends))
-            if (
-                holds(Relation("<", product, ZERO))
-                and contains(need.domain, {**fixed, name: ends[0]})
-                and all(_on_box(part, segment, where_defined=False) for part in rest.conditions)
-                and _is_continuous(line, segment)
-            ):
-                others = f", with {describe_point(write_point(fixed))}" if fixed else ""
-                return f"at some {name} between {min(ends)} and {max(ends)}{others}"
-    return None
-
-
-def _between(value: float, lo: Fraction, hi: Fraction) -> Fraction:
-    if value.is_integer() and lo < 0 < hi:
-        return Fraction(value)
-    return simplest_between(*sorted(Fraction(value) * (1 + share) for share in (lo, hi)))
-
-
-def _is_continuous(expr: Expr, box: dict[str, Interval]) -> bool:
-    try:
-        enclose(expr, box, _PRECISION)
-        for node in walk(expr):
-            match node:
-                case Call("floor" | "ceil", _) if not enclose(node, box, _PRECISION).is_point:
-                    return False
-                case Binary("^", base, exponent) if free_names(exponent):
-                    if enclose(base, box, _PRECISION).sign != 1:
-                        return False
-    except DomainError:
-        return False
-    return True

@@ -127,11 +127,13 @@ def read_point(point: Mapping[str, str]) -> dict[str, Expr] | None:
 
 def write_point(point: Point) -> dict[str, str]:
     """Each value as text: a short fraction, a decimal, or else an expression."""
-    written = {}
-    for name, value in sorted(_expressions(point).items()):
-        short = isinstance(value, Number) and bits(value.value) <= 10
-        written[name] = str(value.value) if isinstance(value, Number) and short else to_text(value)
-    return written
+    return {name: _write(value) for name, value in sorted(_expressions(point).items())}
+
+
+def _write(value: Expr) -> str:
+    if isinstance(value, Number) and value.value.denominator < 10 and bits(value.value) <= 40:
+        return str(value.value)
+    return to_text(value)
 
 
 def describe_point(point: Mapping[str, str]) -> str:

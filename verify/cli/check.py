@@ -18,6 +18,7 @@ from verify.errors import InputError
 
 if TYPE_CHECKING:
     from verify.certify.repair import Kind, Repair
+    from verify.claims.evidence import Bounds
     from verify.claims.result import ClaimResult
     from verify.report.terminal import Line
 
@@ -99,11 +100,10 @@ def _only_statement(words: list[str]) -> str:
 
 
 def _result_lines(result: ClaimResult, *, explain: bool) -> list[Line]:
-    from verify.claims.bounds import shown_apart
     from verify.report.terminal import claim_in_full
 
     sides = [
-        shown_apart(witness.left, witness.right)
+        _sides(witness.left, witness.right)
         for witness in (evidence.witness for evidence in result.evidence)
         if witness and witness.point == result.witness and witness.left and witness.right
     ]
@@ -115,6 +115,15 @@ def _result_lines(result: ClaimResult, *, explain: bool) -> list[Line]:
     return lines
 
 
+def _sides(left: Bounds, right: Bounds) -> tuple[str, ...]:
+    from verify.claims.bounds import shown_apart
+
+    # A Decimal cannot hold an exponent of this length, so such ends are shown as they stand.
+    if any(re.search(r"e-?\d{18}", side.lo + side.hi) for side in (left, right)):
+        return tuple(b.lo if b.lo == b.hi else f"[{b.lo}, {b.hi}]" for b in (left, right))
+    return shown_apart(left, right)
+
+
 def _repair_lines(found: Repair) -> list[Line]:
     from verify.certify.points import describe_point
 
@@ -122,8 +131,13 @@ def _repair_lines(found: Repair) -> list[Line]:
     for boundary in found.boundaries:
         lo, hi = boundary.false_at, boundary.unrefuted_at
         lo, hi = (hi, lo) if boundary.fails == "above" else (lo, hi)
-        what = f"The best {name} is" if found.kind == "sharpen" else "It starts to fail"
-        texts.append(f"{what} between {lo} and {hi}, with failures just {boundary.fails}.")
+        if found.kind == "sharpen":
+            texts.append(
+                f"The best {name} is between {lo} and {hi}; it fails {boundary.fails} that."
+            )
+        else:
+            change = "starts to fail" if boundary.fails == "above" else "stops failing"
+            texts.append(f"It {change} between {name} = {lo} and {hi}.")
         texts.append(f"  certified by witness: false at {describe_point(boundary.witness.point)}")
     for stretch in found.stretches:
         if stretch.certificate is None:

@@ -177,4 +177,12 @@ class Hunt:
         return bool(found.margin < 0)
 
     def _confirm(self, recipe: Recipe) -> Witness | None:
-        return check_witness(self.problem, write_point(snapping.realise(self.space, recipe)))
+        """A checked witness, which is irrational only if no decimal near it will do."""
+        for trial in (
+            *filter(self._seems_false, snapping.rationalised(self.space, recipe)),
+            recipe,
+        ):
+            point = write_point(snapping.realise(self.space, trial))
+            if witness := check_witness(self.problem, point):
+                return witness
+        return None

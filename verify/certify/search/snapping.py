@@ -60,23 +60,36 @@ def shorten(space: Space, points: Points, column: int, accept: Callable[[Recipe]
     return recipe
 
 
+def rationalised(space: Space, recipe: Recipe) -> Iterator[Recipe]:
+    """`recipe` in decimals of more and more digits, unless it is rational already."""
+    if all(isinstance(value, Number) for value in realise(space, recipe).values()):
+        return
+    with ctx.workprec(400):
+        values = [decimals.to_fraction(ball.mid()) for ball in balls(space, recipe).values()]
+    known = [value for value in values if value is not None]
+    for digits in (3, 6, 9, 12, 16, 24, 40) if len(known) == len(values) else ():
+        nearest = ([value, value, *numbers.roundings(value, digits)][-2] for value in known)
+        yield [Number(value) for value in nearest]
+
+
 def recognised(space: Space, points: Points, column: int, tolerance: float) -> Recipe | None:
     """The simplest exact point within a relative `tolerance`, where floats can express it."""
     values, offsets = space.floats(points.take([column]))
     recipe: Recipe = []
     for axis, distances in zip(space.axes, offsets, strict=True):
         value = float(values[axis.name][0][0])
-        if not math.isfinite(value):
+        if not abs(value) < 1e300:
             return None
         if axis.whole:
             recipe.append(Number(Fraction(round(value))))
             continue
+        anchor = axis.landmarks[points.landmark[len(recipe), column]]
         slack = tolerance * max(abs(value), 0.1)
         options = [numbers.recognise(value, slack, space.constants)]
         for landmark, distance in zip(axis.landmarks[1:], distances[1:, 0], strict=True):
             if abs(distance) <= slack:
                 options.append((_cost(landmark), landmark))
-            elif landmark == axis.landmarks[points.landmark[len(recipe), column]]:
+            elif landmark == anchor and abs(distance) < 1e300:
                 cost, offset = numbers.recognise(float(distance), slack, {})
                 options.append((cost + _cost(landmark), combine(landmark, "+", offset)))
         cost, best = min(options, key=lambda option: option[0])

@@ -162,6 +162,10 @@ def forgets(rng):
     pass
 
 
+def reseeds(rng, size):
+    return np.random.default_rng(0).random(size)
+
+
 def miscounts(rng, size):
     return np.zeros(size + 1)
 
@@ -176,6 +180,7 @@ def miscounts(rng, size):
         (hangs, "still running"),
         (forgets, "returned None"),
         (miscounts, "shape"),
+        (reseeds, "same batch twice"),
     ],
 )
 def test_a_faulty_sampler_gives_an_error_with_its_file_and_line(sampler, cause):

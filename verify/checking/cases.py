@@ -13,6 +13,7 @@ from flint import ctx
 from verify.certify.enclosure import DomainError, MaybeUndefined, Undefined, enclose
 from verify.certify.interval import REALS, Interval
 from verify.certify.points import contains, enclose_constant, exact_value, holds
+from verify.certify.rational import fold
 from verify.claims.claim import Claim, Quantity
 from verify.claims.faults import ClaimFault, Declined
 from verify.claims.instances import Instance, as_text, describe, distinct, numbers_of, read_value
@@ -72,7 +73,7 @@ class Case:
         elementary, box = self._with_values(expr, values)
         try:
             if box:
-                return enclose(elementary, box, precision)
+                return enclose(fold(elementary), box, precision)
             exact = exact_value(elementary)
             if exact is None:
                 return enclose_constant(elementary, precision)

@@ -11,6 +11,7 @@ from typing import Any
 
 from verify.checking.cases import instances_of, pinned_values, validate
 from verify.checking.gathering import Gathering
+from verify.checking.profile import profile
 from verify.checking.summaries import counted
 from verify.claims.claim import Claim
 from verify.claims.evidence import Evidence, Figure, Method, Outcome
@@ -22,9 +23,11 @@ from verify.claims.verdict import Judgement, is_asymptotic, judge
 from verify.claims.wording import as_written
 from verify.empirical.chunks import ChunkMap, in_process, stream
 from verify.errors import InputError
+from verify.language import tree
 from verify.language.variables import look_alikes, ranges
 from verify.limits import OutOfTime, alarm
 
+_SCOPE_LENGTH = 36
 _DEFAULT_SECONDS = {Effort.QUICK: 120.0, Effort.STANDARD: 120.0, Effort.DEEP: 1800.0}
 
 
@@ -94,11 +97,18 @@ def _scope(
             by_draws = all(
                 item.method is Method.SIMULATION for item in evidence if item.witness is not None
             )
-            where = f"at {describe(judgement.witness)}" if judgement.witness else "as stated"
+            where = f"at {_briefly(judgement.witness)}" if judgement.witness else "as stated"
             return ("by simulation " if by_draws else "") + where
         case Verdict.UNDECIDED:
             return "neither proved nor refuted" + with_set
     return "not checked"
+
+
+def _briefly(point: dict[str, str]) -> str:
+    """The witness is given in full elsewhere; a scope must fit on a line."""
+    whole = describe(point)
+    cut = whole.rfind(", ", 0, _SCOPE_LENGTH)
+    return whole if len(whole) <= _SCOPE_LENGTH or cut < 0 else whole[:cut] + ", ..."
 
 
 def _not_checked(claim: Claim, verdict: Verdict, evidence: list[Evidence]) -> list[str]:
@@ -134,11 +144,23 @@ def _examined(result: ClaimResult, run: Gathering) -> ClaimResult:
                 flags += ["unfalsifiable"] if tightening is None and can_move else []
                 gap = slack(result.evidence, relations)
                 result = replace(result, slack=gap, tightening=tightening, flags=flags)
+            result = replace(result, figures=_profiles(result, run))
             for function in run.claim.figures:
                 result = replace(result, figures=[*result.figures, *_drawn(function, run)])
     except OutOfTime:
         run.warnings.append("The time limit passed before the tightening and figures were done.")
     return result
+
+
+def _profiles(result: ClaimResult, run: Gathering) -> list[Figure]:
+    figures = []
+    for part, problem in enumerate(run.claim.statement.problems):
+        own = [item for item in result.evidence if item.part == part]
+        witnesses = [item.witness.point for item in own if item.witness]
+        points = witnesses or [one.at for item in own for one in item.measurements]
+        if points and tree.is_elementary(problem.relation):
+            figures.append(profile(problem, points[0], bool(witnesses)))
+    return [figure for figure in figures if figure]
 
 
 def _is_vacuous(evidence: list[Evidence]) -> bool:

@@ -68,7 +68,7 @@ class Simulator:
             for term in losses
         }  # fmt: skip
         if not random:
-            return [self._read(case, known, audits) for case in cases], False
+            return [self._read(case, known, audits, cross_check) for case in cases], False
         experiment = Design(first, self.values).experiment(random, self.seed, key)
         most = self._to_cross_check(first) if cross_check else self._to_decide()
         started = time.monotonic()
@@ -82,7 +82,8 @@ class Simulator:
             settled = all(self._is_settled(case, known, estimates) for case in cases)
             if out_of_time or (settled and not cross_check):
                 break
-        return [self._read(case, known, estimates) for case in cases], out_of_time and not settled
+        measured = [self._read(case, known, estimates, cross_check) for case in cases]
+        return measured, out_of_time and (cross_check or not settled)
 
     def _to_decide(self) -> int:
         if self.draws is None:
@@ -90,7 +91,7 @@ class Simulator:
         return self.draws * (16 if self.effort is Effort.DEEP else 1)
 
     def _to_cross_check(self, case: Case) -> int:
-        return self._scaled(case, _TO_CROSS_CHECK)
+        return self._scaled(case, _TO_CROSS_CHECK * (1 if case.uses("sampler") else 4))
 
     def _to_audit(self, case: Case, cross_check: bool) -> int:
         if self.draws is not None and not cross_check:
@@ -137,7 +138,11 @@ class Simulator:
             return all(_width(quantity, bound) <= share * scale for scale in scales)
 
     def _read(
-        self, case: Case, known: Mapping[tree.Expr, Interval], found: Mapping[tree.Expr, Estimate]
+        self,
+        case: Case,
+        known: Mapping[tree.Expr, Interval],
+        found: Mapping[tree.Expr, Estimate],
+        cross_check: bool,
     ) -> Measurement:
         intervals = _intervals(known, found)
         estimates = [found[term] for term in case.terms if term in found]
@@ -159,6 +164,8 @@ class Simulator:
             outcome = Outcome.HELD
         else:
             outcome = Outcome.INCONCLUSIVE
+        if cross_check and outcome is Outcome.INCONCLUSIVE and truth is not False:
+            outcome = Outcome.CONSISTENT
         width = Interval.from_ball(_width(left, right))
         return Measurement(
             case.at,

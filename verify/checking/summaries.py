@@ -24,6 +24,8 @@ def collect(
         outcome, summary = Outcome.INCONCLUSIVE, _open(by_outcome[Outcome.INCONCLUSIVE][0])
     elif declined:
         outcome, summary = Outcome.INCONCLUSIVE, declined[0]
+    elif by_outcome[Outcome.CONSISTENT]:
+        outcome, summary = Outcome.CONSISTENT, _consistent(measurements, probed)
     else:
         outcome, summary = Outcome.HELD, _held(measurements, probed)
     return Evidence(
@@ -76,23 +78,32 @@ def _open(measurement: Measurement) -> str:
     )
 
 
-def _held(measurements: list[Measurement], probed: bool) -> str:
+def _extent(measurements: list[Measurement], probed: bool) -> str:
     is_histogram = any(one.is_bin for one in measurements)
     noun = "bin" if is_histogram else "probed point" if probed else "instance"
-    where = counted(len(measurements), noun)
+    where = f"{'in' if is_histogram else 'at'} {counted(len(measurements), noun)}"
     draws = sorted(map(_draws, measurements))
-    if not draws[-1]:
-        agreeing = sum(one.resolution is not None for one in measurements)
-        ties = f" At {agreeing} of them the two sides agree as far as they were enclosed."
-        return f"Held at {where}, by exact values or rigorous enclosures.{ties * bool(agreeing)}"
     many = f"{draws[0]:,}" + (f" to {draws[-1]:,}" if draws[-1] > draws[0] else "")
-    if any(map(_is_audit, measurements)):
-        return (
-            f"An audit found no violation at {where}, on {many} draws. That is no proof of privacy."
-        )
-    sentence = f"Held at {where} within the statistical error, on {many} draws."
+    return f"{where}, on {many} draws" if draws[-1] else where
+
+
+def _limits(measurements: list[Measurement]) -> str:
+    sentences = ""
     if unseen := [float(one.resolution) for one in measurements if one.tight and one.resolution]:
-        sentence += f" A violation below {max(unseen):.2g} could have been missed."
-    if any(map(is_asymptotic, measurements)):
-        sentence += " The intervals are asymptotic."
-    return sentence
+        sentences += f" A violation below {max(unseen):.2g} could have been missed."
+    return sentences + " The intervals are asymptotic." * any(map(is_asymptotic, measurements))
+
+
+def _consistent(measurements: list[Measurement], probed: bool) -> str:
+    return f"Consistent with the claim {_extent(measurements, probed)}.{_limits(measurements)}"
+
+
+def _held(measurements: list[Measurement], probed: bool) -> str:
+    where = _extent(measurements, probed)
+    if any(map(_is_audit, measurements)):
+        return f"An audit found no violation {where}. That is no proof of privacy."
+    if any(one.estimates for one in measurements):
+        return f"Held within the statistical error {where}.{_limits(measurements)}"
+    agreeing = sum(one.resolution is not None for one in measurements)
+    ties = f" At {agreeing} of them the two sides agree as far as they were enclosed."
+    return f"Held {where}, by exact values or rigorous enclosures.{ties * bool(agreeing)}"

@@ -50,7 +50,7 @@ def smallest_refuted(run: Gathering, written: tuple[tree.Relation, ...]) -> Tigh
         if least > Decimal(_SEARCHED[0]) and (not here or run.settings.effort is not Effort.QUICK):
             here += _from_search(run, part, shown, least)
         found += here or _from_threshold(run, part, shown)
-    return min(found, key=lambda one: (not one.relative, Decimal(one.amount)), default=None)
+    return min(found, key=lambda one: Decimal(one.amount), default=None)
 
 
 def tightened(
@@ -72,6 +72,14 @@ def tightened(
 def _from_measurements(run: Gathering, part: int, shown: tree.Relation) -> Iterator[Tightening]:
     stated = run.claim.statement.relations[part]
     oriented = tree.quantity_side(stated)
+    bounds = [
+        ends(one.right if oriented is stated or one.is_bin else one.left)
+        for item in run.evidence
+        for one in item.measurements
+        if item.part == part
+    ]
+    signs = {high < 0 for _, high in bounds}
+    negative = signs.pop() if len(signs) == 1 else None
     for item in run.evidence:
         for one in item.measurements if item.part == part else ():
             if one.outcome is not Outcome.HELD or one.vacuous or is_asymptotic(one):
@@ -81,7 +89,7 @@ def _from_measurements(run: Gathering, part: int, shown: tree.Relation) -> Itera
             with localcontext(context(60)):
                 move = _least_move(oriented.operator, one, is_flipped, limit)
             if move is not None:
-                amount, relative, negative = move
+                amount, relative = move
                 text = to_text(tightened(shown, amount, relative, negative))
                 yield Tightening(short(amount, 40), relative, text, one.at)
 
@@ -102,7 +110,7 @@ def _limit(run: Gathering, case: Case, one: Measurement) -> tuple[Decimal, Decim
 
 def _least_move(
     operator: str, one: Measurement, is_flipped: bool, limit: tuple[Decimal, Decimal] | None
-) -> tuple[Decimal, bool, bool] | None:
+) -> tuple[Decimal, bool] | None:
     quantity, bound = map(ends, (one.right, one.left) if is_flipped else (one.left, one.right))
     if "<" in operator:
         gap, room = bound[1] - quantity[0], limit and bound[1] - limit[0]
@@ -117,7 +125,7 @@ def _least_move(
         amount = context(digits, ROUND_CEILING).plus(needed * (1 + Decimal("1e-15")))
         amount = _LEAST if gap / unit < _LEAST / 2 else amount
         if room is None or amount * unit < room:
-            return amount, relative, bound[1] < 0
+            return amount, relative
     return None
 
 

@@ -22,6 +22,7 @@ class Outcome(StrEnum):
     PROOF = "proof"  # True on the whole domain.
     HELD = "held"  # True at every instance measured.
     VIOLATED = "violated"  # False, with a witness.
+    CONSISTENT = "consistent"  # Draws that agree with a proof or exact value, but do not decide.
     INCONCLUSIVE = "inconclusive"
     FAULT = "fault"  # The claim is ill-posed, or the author's code failed.
 

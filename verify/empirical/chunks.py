@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 if TYPE_CHECKING:
@@ -29,3 +31,18 @@ def stream(seed: int, *key: object) -> np.random.Generator:
 
     digest = hashlib.sha256(repr((seed, *key)).encode()).digest()
     return np.random.default_rng(int.from_bytes(digest, "big"))
+
+
+@contextmanager
+def seeded_globals(rng: np.random.Generator) -> Iterator[None]:
+    """Give `random` and `numpy.random` a stream of this chunk's own, and put theirs back after."""
+    import numpy as np
+
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    random.seed(rng.bytes(16))
+    np.random.seed(rng.integers(2**32, size=4))
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)

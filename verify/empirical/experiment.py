@@ -22,6 +22,7 @@ from verify.empirical.sources import RANGE_TOLERANCE, Floats, LawSource, Sampler
 from verify.language import tree
 
 _FIRST_LOOK = 32
+_TRIAL_DRAWS = 4096
 _LARGEST_CHUNK = 2**14
 _CHUNKS_PER_CALL = 256
 
@@ -71,6 +72,7 @@ class Experiment:
 
     def looks(self, most: int, alpha: float, map_chunks: ChunkMap) -> Iterator[list[Estimate]]:
         """Ever narrower estimates. All of them together miss with chance at most `alpha`."""
+        self._require_fresh_draws()
         doublings = max(0, math.ceil(math.log2(most / _FIRST_LOOK)))
         sizes = [min(most, _FIRST_LOOK * 2**look) for look in range(doublings + 1)]
         share = alpha / (len(sizes) * len(self.terms))
@@ -104,6 +106,24 @@ class Experiment:
             if weight is not None:
                 weights[name] = weight
         return values, weights
+
+    def _require_fresh_draws(self) -> None:
+        """A batched sampler that seeds itself repeats its batch, which voids every interval."""
+        for name, source in self.sources.items():
+            if not (isinstance(source, SamplerSource) and source.batched):
+                continue
+            rng = stream(self.seed, self.key, name, "trial")
+            untouched = rng.bit_generator.state
+            source.draw(rng, 2)
+            if rng.bit_generator.state != untouched:
+                continue
+            first, second = (source.draw(rng, _TRIAL_DRAWS)[0] for _ in range(2))
+            rarer = _TRIAL_DRAWS - np.unique(first, return_counts=True)[1].max()
+            if rarer >= 4 and np.array_equal(first, second):
+                raise source.fault(
+                    "returned the same batch twice, so its runs are not independent. "
+                    "Draw from `rng`, and do not seed a generator inside the sampler."
+                )
 
     def _tally(
         self,

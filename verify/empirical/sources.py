@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verify.claims.faults import ClaimFault, Declined, authors_code, place_of
+from verify.empirical.chunks import seeded_globals
 
 Floats: TypeAlias = NDArray[np.float64]
 Draws: TypeAlias = tuple[Floats, Floats | None]
@@ -85,7 +86,7 @@ class SamplerSource:
 
     def draw(self, rng: np.random.Generator, size: int) -> Draws:
         function, arguments = self.function, self.arguments
-        with authors_code(function, f"The sampler {self.call}"):
+        with seeded_globals(rng.spawn(1)[0]), authors_code(function, f"The sampler {self.call}"):
             if self.batched:
                 returned = function(**arguments, rng=rng, size=size)
             else:

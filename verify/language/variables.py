@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -71,9 +72,8 @@ def _spelling(name: str) -> str:
 
 
 def _one_slip_apart(first: str, second: str) -> bool:
-    if min(len(first), len(second)) < 3 or any(
-        name[-1] in "0123456789'" for name in (first, second)
-    ):
+    # Names that differ in an index, as x_i and x_j do, are meant to differ.
+    if any(len(name) < 3 or re.search(r"(_.|[0-9'])$", name) for name in (first, second)):
         return False
     shortened = [
         {name, *(name[:index] + name[index + 1 :] for index in range(len(name)))}

@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from verify.report.reproduction import Writer
 
 HELPERS = {
-    "snapped": "def snapped(x):\n    return mp.nint(x) if mp.almosteq(x, mp.nint(x), 1e3 * mp.eps) else x",
+    "snapped": "def snapped(x):\n"
+    "    return mp.nint(x) if mp.almosteq(x, mp.nint(x), 1e3 * mp.eps) else x",
     "plain": "def plain(x):\n    return int(x) if not isinstance(x, str) and x == int(x) else x",
     "root": "def root(line):\n    return line(mpf(0)) / (line(mpf(0)) - line(mpf(1)) or 1)",
     "total": (
@@ -63,8 +64,8 @@ LAWS = {
         "(1 - mp.exp(-{0} * max(0, {x})))",
     ),
     "Gumbel": Recipe(
-        "mp.exp(({0} - {x}) / {1} - mp.exp(({0} - {x}) / {1})) / {1}", "{0} - 8 * {1}, mp.inf", "{0}",
-        "mp.exp(-mp.exp(min(99, ({0} - {x}) / {1})))",
+        "mp.exp(({0} - {x}) / {1} - mp.exp(({0} - {x}) / {1})) / {1}", "{0} - 8 * {1}, mp.inf",
+        "{0}", "mp.exp(-mp.exp(min(99, ({0} - {x}) / {1})))",
     ),
 }  # fmt: skip
 

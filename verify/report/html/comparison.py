@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from markupsafe import Markup
 
-from verify.claims.bounds import context, ends
+from verify.claims.bounds import context, ends, shown
 from verify.claims.evidence import Bounds, Evidence, Figure, Measurement, Method, Series
 from verify.claims.instances import describe
 from verify.report.html.plot import draw
@@ -24,11 +24,13 @@ class Comparison:
     is_identity: bool
     rows: dict[str, dict[str, Measurement]] = field(default_factory=dict)
     columns: list[str] = field(default_factory=list)
+    is_only_probed: bool = True
 
     def add(self, evidence: Evidence) -> None:
         measured = [one for one in evidence.measurements if not one.is_bin]
         if not measured:
             return
+        self.is_only_probed &= evidence.probed and evidence.method is not Method.SIMULATION
         kinds = {estimate.kind for one in measured for estimate in one.estimates}
         name = "simulated" if evidence.method is Method.SIMULATION else "exact"
         name = "audited" if "privacy-loss" in kinds else name
@@ -71,18 +73,38 @@ class Comparison:
         cells += [self.quantity(one) for row in rows for one in row.values()]
         scale, y_label, log_y = _scale([end for cell in cells for end in ends(cell)])
         bounds = {x: self.bound(row) for x, row in zip(xs, rows, strict=True)}
-        series = [_series(self.bound_name, bounds, scale, joined=ticks is None)]
+        series = [_series(self.bound_name, bounds, scale, ticks is None, {})]
         for name in self.columns:
             column = {
                 x: self.quantity(row[name]) for x, row in zip(xs, rows, strict=True) if name in row
             }
-            series.append(_series(name, column, scale, joined=False))
+            seen = {
+                x: frequency
+                for x, row in zip(xs, rows, strict=True)
+                if name in row and (frequency := self._observed(row[name])) is not None
+            }
+            series.append(_series(self.label(name), column, scale, False, seen))
         log_x = ticks is None and min(xs) > 0 and max(xs) > 30 * min(xs)
         title = "The two sides" if self.is_identity else "The bound and the quantity"
-        caption = "at each instance." + " The audit's figure is a lower limit." * any(
-            name.startswith("audited") for name in self.columns
-        )
+        is_audited = any(name.startswith("audited") for name in self.columns)
+        caption = "The audit's figure is a lower limit." if is_audited else ""
         return draw(Figure(title, x_label, y_label, series, caption, log_x, log_y), ticks)
+
+    def label(self, column: str) -> str:
+        """The method alone, numbered where several routes use it."""
+        method = column.partition(":")[0]
+        alike = [name for name in self.columns if name.partition(":")[0] == method]
+        return f"{method} {alike.index(column) + 1}" if len(alike) > 1 else method
+
+    def _observed(self, measurement: Measurement) -> Decimal | None:
+        """The frequency or mean itself, where the quantity is one simulated term."""
+        for estimate in measurement.estimates:
+            if shown(estimate.bounds) == shown(self.quantity(measurement)):
+                counts = estimate.statistics
+                if estimate.kind == "proportion":
+                    return Decimal(counts["hits"] / estimate.draws)
+                return Decimal(counts["mean"]) if "mean" in counts else None
+        return None
 
     def _positions(self) -> tuple[list[float], str, dict[float, str] | None]:
         """Against the one number that varies, if there is one, and otherwise by row."""
@@ -107,13 +129,18 @@ def _scale(values: list[Decimal]) -> tuple[Callable[[Decimal], float], str, bool
 
 
 def _series(
-    label: str, cells: dict[float, Bounds], scale: Callable[[Decimal], float], joined: bool
+    label: str,
+    cells: dict[float, Bounds],
+    scale: Callable[[Decimal], float],
+    joined: bool,
+    seen: dict[float, Decimal],
 ) -> Series:
     rows = []
     for x, cell in sorted(cells.items()):
         finite = [end for end in map(scale, ends(cell)) if abs(end) < 1e290]
         if finite:
-            rows.append((x, (finite[0] + finite[-1]) / 2, finite[0], finite[-1]))
+            centre = scale(seen[x]) if x in seen else (finite[0] + finite[-1]) / 2
+            rows.append((x, max(centre, finite[0]), finite[0], finite[-1]))
     xs, ys, lower, upper = ([row[column] for row in rows] for column in range(4))
     if any(high - low > 1e-6 * abs(high) for low, high in zip(lower, upper, strict=True)):
         return Series(label, xs, ys, "dashed" if joined else "points", lower, upper)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from contextlib import suppress
+from itertools import pairwise
 
 from markupsafe import Markup
 
@@ -26,14 +27,14 @@ def typeset(node: tree.Node, large: bool = False) -> Markup:
     return element("span", Markup("<wbr>").join(pieces), class_="math")
 
 
-def typeset_text(formula: str, vocabulary: Vocabulary) -> Markup:
+def typeset_text(formula: str, vocabulary: Vocabulary, large: bool = False) -> Markup:
     """Text that is no formula of the language is shown as it stands."""
     with suppress(StatementError):
-        return typeset(parse_formula(formula, vocabulary))
+        return typeset(parse_formula(formula, vocabulary), large)
     with suppress(StatementError):
         left, right = formula.split(" = ", 1)
         sides = [parse_formula(side, vocabulary) for side in (left, right)]
-        return typeset(tree.Relation("==", *sides))  # type: ignore[arg-type]
+        return typeset(tree.Relation("==", *sides), large)  # type: ignore[arg-type]
     return element("code", formula)
 
 
@@ -45,7 +46,7 @@ def _pieces(node: tree.Node) -> list[Markup]:
             return _joined(_pieces(left), operator, [_operand(right, PRODUCT, signed=False)])
         case tree.Connective("and", parts):
             pieces = _pieces(parts[0])
-            for before, part in zip(parts, parts[1:], strict=False):
+            for before, part in pairwise(parts):
                 if isinstance(part, tree.Relation) and _continues(before, part):
                     pieces = _joined(pieces, part.operator, _pieces(part.right))
                 else:
@@ -115,9 +116,9 @@ def _node(node: tree.Node) -> Markup:
             second = _operand(right, PRODUCT, signed=False)
             # Side by side, two numbers or two long names would read as one.
             is_close = not re.match(r"(<mrow>|<msup>|<mfrac>)*<(mn|mi>\w\w)", second)
-            is_close = is_close and not (
-                isinstance(left, tree.Name) and second.startswith("<mrow><mo")
-            )
+            is_close = isinstance(right, tree.Call) or is_close
+            if isinstance(left, tree.Name) and second.startswith("<mrow><mo"):
+                is_close = len(left.name) == 1 or _greek(left.name) != left.name
             sign = element("mspace", width=".17em") if is_close else _infix("⋅")
             return _row(_operand(left, PRODUCT), sign, second)
         case tree.Connective("or", parts):

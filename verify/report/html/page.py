@@ -39,6 +39,7 @@ _OUTCOMES = {
     Outcome.PROOF: ("proof", Verdict.PROVED),
     Outcome.HELD: ("held", Verdict.SUPPORTED),
     Outcome.VIOLATED: ("violated", Verdict.REFUTED),
+    Outcome.CONSISTENT: ("consistent", Verdict.SUPPORTED),
     Outcome.INCONCLUSIVE: ("no decision", Verdict.UNDECIDED),
     Outcome.FAULT: ("fault", Verdict.ERROR),
 }
@@ -69,6 +70,25 @@ class ClaimView:
         return found
 
     @property
+    def evidence(self) -> list[Evidence]:
+        return sorted(self.claim.evidence, key=lambda one: one.outcome is not Outcome.PROOF)
+
+    @property
+    def hypotheses(self) -> list[Markup]:
+        """Each variable with its range, and each hypothesis once."""
+        found = []
+        for name, words in self.claim.variables.items():
+            symbol, law = typeset(tree.Name(name)), self.written.domain.laws.get(name)
+            if law is not None:
+                found.append(symbol + " ∼ " + typeset(law))
+                continue
+            for part in words.split("; "):
+                found.append(
+                    self.formula(part) if re.search("[<>=]", part) else symbol + " " + part
+                )
+        return list(dict.fromkeys(found))
+
+    @property
     def witnessed(self) -> Evidence | None:
         found = [one for one in self.claim.evidence if one.witness]
         exact_first = sorted(found, key=lambda one: one.method is Method.SIMULATION)
@@ -80,8 +100,10 @@ class ClaimView:
             Comparison(tree.quantity_side(relation) is not relation, relation.operator == "==")
             for relation in as_parsed(self.claim.wording).relations
         ]
+        named = any(one.measurements and not one.probed for one in self.claim.evidence)
         for evidence in self.claim.evidence:
-            found[evidence.part].add(evidence)
+            if not (named and evidence.probed) or evidence.witness:
+                found[evidence.part].add(evidence)
         return [comparison for comparison in found if comparison.rows]
 
     @property
@@ -89,18 +111,8 @@ class ClaimView:
         own = [figure for evidence in self.claim.evidence for figure in evidence.figures]
         return [draw(figure) for figure in (*self.claim.figures, *own)]
 
-    def formula(self, text: str) -> Markup:
-        return typeset_text(text, self._vocabulary)
-
-    def symbol(self, name: str) -> Markup:
-        return typeset(tree.Name(name))
-
-    def range(self, words: str) -> Markup:
-        parts = words.removeprefix("random, ").split("; ")
-        if words.startswith("random, "):
-            return text(f"follows {parts[0]}")
-        shown = (self.formula(part) if re.search("[<>=]", part) else text(part) for part in parts)
-        return Markup(", ").join(shown)
+    def formula(self, text: str, large: bool = False) -> Markup:
+        return typeset_text(text, self._vocabulary, large)
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:
@@ -164,7 +176,7 @@ def _amount(tightening: Tightening) -> str:
     share = float(tightening.amount)
     if share >= 10:
         return f"{share:.3g} times its size"
-    return f"{100 * share:.12g}%" if share >= 1e-4 else f"a share of {tightening.amount}"
+    return f"{100 * share:.12g}%" if share >= 1e-4 else f"{tightening.amount} of its size"
 
 
 @cache

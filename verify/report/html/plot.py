@@ -79,7 +79,9 @@ def draw(figure: Figure, x_ticks: Mapping[float, str] | None = None) -> Markup:
         for index, one in enumerate(series)
         if one.label
     ]
-    caption = element("figcaption", element("b", figure.title), " ", figure.caption)
+    caption = element(
+        "figcaption", element("b", figure.title.rstrip(".") + "."), " ", figure.caption
+    )
     return element("figure", picture, element("ul", *keys, class_="legend"), caption, class_="plot")
 
 

@@ -1,0 +1,112 @@
+"""The main job, run once: its verdicts, its page, its scripts and its recheck."""
+
+import ast
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from verify.checking.recheck import recheck_claim
+from verify.report.files import read_results
+from verify.report.reproduction import reproduction
+
+ROOT = Path(__file__).parents[2]
+REQUIRED = json.loads((Path(__file__).parent / "required_verdicts.json").read_text())
+ALLOWED = {
+    "holds": {"proved", "supported"},
+    "any": {"proved", "supported", "refuted", "undecided"},
+    "proved": {"proved"},
+    "refuted": {"refuted"},
+}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    place = tmp_path_factory.mktemp("bundled")
+    command = [sys.executable, "-m", "verify", "all", "--out", str(place)]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return place
+
+
+@pytest.fixture(scope="module")
+def claims(folder):
+    return {claim.id: claim for claim in read_results(folder).claims}
+
+
+@pytest.mark.parametrize(("id", "wanted"), REQUIRED.items())
+def test_each_required_claim_ends_as_it_must(claims, id, wanted):
+    assert claims[id].verdict in ALLOWED[wanted]
+
+
+def test_every_check_could_have_failed(claims):
+    assert {id: claim.flags for id, claim in claims.items() if claim.flags} == {}
+    held = [claim for claim in claims.values() if claim.verdict in ALLOWED["holds"]]
+    assert [claim.id for claim in held if claim.tightening is None] == []
+
+
+def test_no_claim_warns_or_meets_a_bug(claims):
+    assert {id: claim.warnings for id, claim in claims.items() if claim.warnings} == {}
+    summaries = [one.summary for claim in claims.values() for one in claim.evidence]
+    assert [text for text in summaries if "is a bug" in text or "time limit" in text] == []
+
+
+def test_each_refutation_has_a_finding_a_consequence_and_a_repair_that_holds(claims):
+    for claim in claims.values():
+        if claim.verdict == "refuted":
+            assert claim.witness is not None and claim.notes.finding and claim.notes.consequence
+            mend = claim.notes.mended_by
+            assert mend is None or claims[mend].verdict in ALLOWED["holds"]
+
+
+def test_each_exact_refutation_is_reproduced_by_mpmath_alone(claims):
+    for claim in claims.values():
+        if any(one.witness and one.method != "simulation" for one in claim.evidence):
+            made = reproduction(claim)
+            assert made is not None and made.trusted == [], claim.id
+            assert not re.search(r"(import|from) +(verify|flint|numpy|sympy)", made.script)
+            done = subprocess.run([sys.executable, "-I", "-c", made.script], capture_output=True)
+            assert done.returncode == 0, (claim.id, done.stderr)
+
+
+def test_the_stored_evidence_passes_the_recheck(claims):
+    assert {id: bad for id, one in claims.items() if (bad := recheck_claim(one).failures)} == {}
+
+
+def test_the_files_are_small_and_name_no_local_path(folder):
+    assert (folder / "index.html").stat().st_size < 3_000_000
+    for name in ("index.html", "results.json"):
+        text = (folder / name).read_text(encoding="utf-8")
+        assert not any(str(path) in text for path in (ROOT, folder, Path.home(), sys.prefix))
+
+
+def test_the_page_filters_searches_and_links(folder, claims, open_page):
+    page = open_page(folder / "index.html")
+    rows = page.locator("table.claims tbody tr:visible")
+    assert rows.count() == len(claims)
+    page.click("button[value=refuted]")
+    assert rows.count() == sum(claim.verdict == "refuted" for claim in claims.values())
+    page.fill("#search", "Pure.With-Values")
+    assert rows.count() == 1
+    rows.locator("a").click()
+    assert page.locator(":target .witness").is_visible()
+    targets = "[...document.querySelectorAll('a')].map(a => a.getAttribute('href').slice(1))"
+    assert page.evaluate(f"{targets}.filter(id => !document.getElementById(id))") == []
+
+
+def test_the_page_fits_a_phone_and_follows_dark_mode(folder, open_page):
+    page = open_page(folder / "index.html", width=375, color_scheme="dark")
+    page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    background = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    assert max(map(int, re.findall(r"\d+", background))) < 60
+
+
+def test_the_papers_and_examples_use_only_the_public_api():
+    for path in [*ROOT.glob("proofs/**/*.py"), *ROOT.glob("examples/**/*.py")]:
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("verify"):
+                assert re.fullmatch(r"verify(\.models(\.\w+)?)?", node.module), path

@@ -1,0 +1,63 @@
+"""Both sides of an elementary relation along one variable, through a witness or a probed point."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from verify.certify.enclosure import DomainError, enclose
+from verify.certify.points import contains, exact_value
+from verify.claims.evidence import Figure, Series
+from verify.claims.instances import describe, numbers_of, read_value
+from verify.language import tree
+from verify.language.problem import Problem
+
+_POINTS = 61
+_ZOOMS = 3
+
+
+def profile(problem: Problem, through: Mapping[str, str], is_witness: bool) -> Figure | None:
+    point = numbers_of({name: read_value(name, through[name]) for name in problem.variables})
+    relation = tree.quantity_side(problem.relation)
+    movable = sorted(tree.free_names(relation) - problem.domain.integers)
+    # A variable on the quantity's side shows more than one that only moves the bound.
+    for name in sorted(movable, key=lambda name: name not in tree.free_names(relation.left)):
+        centre = exact_value(point[name])
+        if centre is None or not abs(centre) < 10**100:
+            continue
+        others = {other: value for other, value in point.items() if other != name}
+        line = Problem(relation, problem.domain).substituted(others)
+        rows = _along(line, name, centre)
+        if len(rows) < _POINTS // 3:
+            continue
+        xs, quantity, bound = ([row[column] for row in rows] for column in range(3))
+        names = ("left side", "right side")[:: 1 if relation is problem.relation else -1]
+        series = [Series(names[1], xs, bound, "dashed"), Series(names[0], xs, quantity)]
+        if is_witness and (marked := _row(line, name, centre)):
+            series.append(Series("witness", [marked[0]], [marked[1]], "points"))
+        fixed = describe({other: through[other] for other in others})
+        caption = f"With {fixed}." if fixed else ""
+        return Figure(f"The two sides along {name}", name, "value", series, caption)
+    return None
+
+
+def _along(line: Problem, name: str, centre: Fraction) -> list[tuple[float, float, float]]:
+    reach = 2 * max(abs(centre), Fraction(1))
+    low, high = centre - reach, centre + reach
+    for _ in range(_ZOOMS):
+        step = (high - low) / (_POINTS - 1)
+        spots = [low + index * step for index in range(_POINTS)]
+        inside = [spot for spot in spots if contains(line.domain, {name: spot})]
+        if len(inside) >= _POINTS * 3 // 4:
+            break
+        low, high = min([centre, *inside]) - step, max([centre, *inside]) + step
+    return [row for spot in sorted({centre, *inside}) if (row := _row(line, name, spot))]
+
+
+def _row(line: Problem, name: str, spot: Fraction) -> tuple[float, float, float] | None:
+    relation = tree.substitute(line.relation, {name: tree.Number(spot)})
+    try:
+        left, right = (float(enclose(side, {}, 128).lo) for side in (relation.left, relation.right))
+    except DomainError:
+        return None
+    return (float(spot), left, right) if abs(left) + abs(right) < 1e200 else None

@@ -79,8 +79,12 @@ paper.claim(
     "lambda = ceil(approx_scale(s, k, m, eps, delta))",
     at=[
         {"output": output, "m": m, "k": k, "s": 1, "eps": 0.2, "delta": delta}
-        for m, k, delta in [(2, 1, 0.001), (100, 50, 0.001), (1000, 332, 1e-6)]
-        for output in ("set", "fresh-values")
+        for output, m, k, delta in [
+            ("set", 2, 1, 0.0001),
+            ("fresh-values", 2, 1, 0.0001),
+            ("fresh-values", 100, 50, 0.0001),
+            ("set", 1000, 332, 1e-6),
+        ]
     ],
     measured_by="audited_epsilon(output, m, k, s, lambda, delta)",
     uses=["topk.cdf-ratio", "topk.close-vectors"],

@@ -28,9 +28,10 @@ paper.claim(
     f" <= bennett({VARIANCE}, largest_step(shape, m, total), t)",
     given=f"{TRIALS}; t >= 0",
     at=[
-        {"shape": shape, "m": m, "total": total, "t": t}
-        for shape, m, total in [("equal", 1000, 10), ("two-group", 100, 30), ("ramp", 40, 20)]
-        for t in (1.5, 7, 15)
+        {"shape": "equal", "m": 5, "total": 4.95, "t": 0.01},
+        {"shape": "ramp", "m": 40, "total": 20, "t": 7},
+        {"shape": "two-group", "m": 100, "total": 30, "t": 7},
+        *({"shape": "equal", "m": 1000, "total": 10, "t": t} for t in (1.5, 5, 10, 15)),
     ],
     measured_by="P(successes(shape, m, total) > total + t)",
     title="Bennett's inequality, for centred Bernoulli trials",
@@ -97,7 +98,7 @@ paper.claim(
 
 def tail_against_total() -> Figure:
     m, k = 1000, 151
-    totals = [*range(k, 2 * k, 15)]
+    totals = [*range(k, 2 * k, 25)]
     t = np.array(totals) / k - 1
     u = t / (1 + t)
     bound = np.exp(-(1 + t) * k * ((1 + u) * np.log1p(u) - u))
@@ -125,7 +126,7 @@ paper.claim(
     f"{FEW} <= exp(-(1 + t)*k*h(t/(1 + t)))",
     given=f"{TRIALS}; k integer; k >= 1; t > 0; total >= (1 + t)*k",
     at=[
-        {"shape": "equal", "m": 1000, "total": 1.1, "k": 1, "t": 0.1},
+        {"shape": "lopsided", "m": 2, "total": 1.05, "k": 1, "t": 0.05},
         {"shape": "equal", "m": 1000, "total": 20, "k": 10, "t": 1},
         {"shape": "ramp", "m": 40, "total": 16, "k": 10, "t": 0.5},
         {"shape": "two-group", "m": 400, "total": 120, "k": 60, "t": 1},

@@ -1,7 +1,7 @@
 """Lemma 4.3: how far the Laplace distribution function G can move.
 
 The proof writes G(w) - G(z) = g(t) (w - z) for some t between z and w, and then bounds g(t) in
-three cases.
+three cases. The bound has |t - z| in it, which is at most |w - z|.
 """
 
 from . import paper
@@ -26,13 +26,12 @@ paper.claim(
     where="Lemma 4.3",
 )
 
-DENSITY_BOUND = "g(t)/(G(z)*(1 - G(z))) <= 2*exp(|w - z|)"
-BETWEEN = "min(z, w) <= t <= max(z, w)"
+DENSITY_BOUND = "g(t)/(G(z)*(1 - G(z))) <= 2*exp(|t - z|)"
 
 paper.claim(
     "topk.cdf-ratio.negative",
     DENSITY_BOUND,
-    given=f"z <= 0; w <= 0; {BETWEEN}",
+    given="z <= 0; t <= 0",
     title="Case 1: neither point is above 0",
     where="Supplement, proof of Lemma 4.3",
 )
@@ -40,7 +39,7 @@ paper.claim(
 paper.claim(
     "topk.cdf-ratio.positive",
     DENSITY_BOUND,
-    given=f"z >= 0; w >= 0; {BETWEEN}",
+    given="z >= 0; t >= 0",
     title="Case 2: neither point is below 0",
     where="Supplement, proof of Lemma 4.3",
 )
@@ -48,7 +47,7 @@ paper.claim(
 paper.claim(
     "topk.cdf-ratio.mixed",
     DENSITY_BOUND,
-    given=f"min(z, w) < 0 < max(z, w); {BETWEEN}",
+    given="min(z, t) < 0 < max(z, t)",
     title="Case 3: the points lie on either side of 0",
     where="Supplement, proof of Lemma 4.3",
 )

@@ -11,9 +11,12 @@ from numpy.typing import NDArray
 from verify import InputError
 from verify.models import topk
 
-from . import paper
+from . import paper, reproductions
 
 Inputs = tuple[list[Any], list[Any]]
+
+LOSS = "loss(pair, queries, output, m, k, s, lambda)"
+AUDITED = f"audited_{LOSS}"
 
 
 def neighbours(pair: str, queries: str, output: str, m: int, k: int, s: Any, scale: Any) -> Inputs:
@@ -40,7 +43,7 @@ def both_inputs(
     return [neighbours(pair, queries, output, m, k, s, scale)]
 
 
-@paper.exact(within=(0, None))
+@paper.exact(within=(0, None), reproduce=reproductions.loss)
 def loss(pair: str, queries: str, output: str, m: int, k: int, s: Fraction, scale: Fraction) -> arb:
     """The largest log ratio of an outcome's probabilities on two neighbouring inputs."""
     return topk.privacy_loss(*neighbours(pair, queries, output, m, k, s, scale), k, scale, output)

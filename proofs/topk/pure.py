@@ -13,12 +13,10 @@ from numpy.typing import NDArray
 
 from verify.models import topk
 
-from . import neighbours as neighbours
-from . import paper
+from . import paper, reproductions
+from .neighbours import AUDITED, LOSS
 
 SIZES = "m, k integer; 1 <= k < m; s > 0; eps > 0"
-LOSS = "loss(pair, queries, output, m, k, s, lambda)"
-AUDITED = f"audited_{LOSS}"
 HARD_PAIRS = [
     {"pair": "tied", "m": 2, "k": 1, "s": 1, "eps": 1},
     {"pair": "staircase", "m": 5, "k": 2, "s": 3, "eps": 2},
@@ -56,7 +54,7 @@ paper.claim(
 )
 
 
-@paper.exact(within=(0, 1))
+@paper.exact(within=(0, 1), reproduce=reproductions.region_mass)
 def region_mass(m: int, k: int, height: Fraction, move: Fraction, scale: Fraction) -> arb:
     """The mass of the noise that reports S on the input height·1_S, once moved by move·1_S."""
     return topk.selection_probability([height - move] * k + [0] * (m - k), range(k), scale)

@@ -9,8 +9,7 @@ from verify import Figure, Series
 from verify.models import topk
 
 from . import paper
-from .neighbours import loss as loss
-from .pure import AUDITED, LOSS
+from .neighbours import AUDITED, LOSS
 
 
 @paper.exact

@@ -23,7 +23,12 @@ paper.define("recovery_bound(m, Delta, lambda) = 1 - (m - 1)*overtaking(Delta, l
 @paper.exact(within=(0, 1))
 def recovery(m: int, k: int, gap: Fraction, scale: Fraction) -> arb:
     """The chance of reporting the true k smallest of m equally spaced values."""
-    return topk.selection_probability([i * gap for i in range(m)], range(k), scale)
+    # Items over 50 places from the boundary are left out, and a union bound covers their swaps.
+    near = range(max(k - 50, 0), min(k + 50, m))
+    among_near = topk.selection_probability([i * gap for i in near], range(k - near[0]), scale)
+    far_swap = topk.selection_probability([0, 51 * gap], [1], scale)
+    far_pairs = k * (m - k) - (k - near[0]) * (near.stop - k)
+    return among_near.union(among_near - far_pairs * far_swap)
 
 
 @paper.sampler(within=(0, 1))

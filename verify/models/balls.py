@@ -19,6 +19,8 @@ PRECISION = ACCURACY + 64
 
 def fraction(value: Any, name: str) -> Fraction:
     """A float stands for the decimal that it prints as, so 0.1 is 1/10."""
+    if isinstance(value, Fraction) and isinstance(value.numerator, int):
+        return value
     if isinstance(value, numbers.Rational):
         return Fraction(int(value.numerator), int(value.denominator))
     if isinstance(value, numbers.Real | Decimal) and Decimal(str(value)).is_finite():

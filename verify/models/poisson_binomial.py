@@ -8,6 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable
 from fractions import Fraction
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -49,20 +50,26 @@ def sample(q: Iterable[Number], rng: np.random.Generator, size: int) -> NDArray[
     if not isinstance(size, int | np.integer) or size < 0:
         raise InputError(f"size is {size!r}. It must be a whole number of at least 0.")
     successes = np.zeros(size, dtype=np.int64)
-    for chance, trials in _trials(q).items():
-        if trials == 1:
-            successes += rng.random(size) < float(chance)
-        else:
-            successes += rng.binomial(trials, float(chance), size)
+    is_floats = isinstance(q, np.ndarray) and q.dtype.kind == "f" and q.ndim == 1
+    chances = np.asarray(q if is_floats else fractions(q, "q"), dtype=np.float64)
+    for chance, trials in zip(*np.unique(chances, return_counts=True), strict=True):
+        _require_chance(chance)
+        successes += (
+            rng.random(size) < chance if trials == 1 else rng.binomial(trials, chance, size)
+        )
     return successes
 
 
 def _trials(q: Iterable[Number]) -> Counter[Fraction]:
     trials = Counter(fractions(q, "q"))
     for chance in trials:
-        if not 0 <= chance <= 1:
-            raise InputError(f"q holds {chance}. Every chance must lie between 0 and 1.")
+        _require_chance(chance)
     return trials
+
+
+def _require_chance(chance: Number) -> None:
+    if not 0 <= chance <= 1:
+        raise InputError(f"q holds {chance}. Every chance must lie between 0 and 1.")
 
 
 def _successes(q: Iterable[Number], k: Number) -> tuple[Counter[Fraction], int]:
@@ -105,7 +112,7 @@ def _numerator(trials: Counter[Fraction], k: int, polynomial: Callable[[list[int
     # Multiplying in pairs keeps the factors of equal size, where fast multiplication pays.
     while len(factors) > 1:
         factors = [
-            math.prod(factors[start : start + 2]).truncate(length)
-            for start in range(0, len(factors), 2)
+            (left * right).truncate(length)
+            for left, right in zip_longest(factors[::2], factors[1::2], fillvalue=polynomial([1]))
         ]
     return sum(factors[0].coeffs())

@@ -1,7 +1,6 @@
 """What the top-k functions accept, and what they say about anything else."""
 
 import math
-import numbers
 import sys
 from collections.abc import Iterable
 from enum import StrEnum
@@ -73,10 +72,11 @@ def failure_chance(delta: Any) -> Fraction:
 
 
 def whole_number(value: Any, name: str, least: int, most: float = math.inf) -> int:
-    if not isinstance(value, numbers.Real) or not least <= float(value) <= most or value % 1 != 0:
+    number = fraction(value, name)
+    if number.denominator != 1 or not least <= number <= most:
         limits = f"from {least} to {most}" if most < math.inf else f"of at least {least}"
         raise InputError(f"{name} is {value!r}. It must be a whole number {limits}.")
-    return math.floor(value)
+    return number.numerator
 
 
 def distinct_indices(subset: Iterable[int], m: int) -> Indices:

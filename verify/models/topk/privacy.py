@@ -8,7 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import cache, reduce
+from functools import reduce
 from itertools import islice
 from typing import NamedTuple
 
@@ -30,7 +30,8 @@ from verify.models.topk.values import Member, fresh_value_losses, same_values_lo
 _MOST_KINDS = 64
 _MOST_OUTCOMES = 5000
 _LATTICE_CELLS = 2048
-_BISECTIONS = 48
+_BISECTIONS = 56
+_TRIMS = 2
 
 
 class _Pair(NamedTuple):
@@ -93,22 +94,29 @@ def privacy_epsilon(
     with ctx.workprec(PRECISION):
         if allowed == 0:
             return _loss(pair)
-        profile, most = _profile(pair), _loss(pair).upper()
-        at = cache(lambda share: profile(most * ball(share)))
-        too_small, _ = _bisect(lambda share: bool(at(share) > ball(allowed)))
-        _, enough = _bisect(lambda share: not at(share) <= ball(allowed))
-        return (most * ball(too_small)).union(most * ball(enough))
+        return _crossing(_profile(pair), ball(allowed), _loss(pair).upper())
 
 
-def _bisect(holds: Callable[[Fraction], bool]) -> tuple[Fraction, Fraction]:
-    """Close points of [0, 1]: the first is 0 or satisfies `holds`, the second is 1 or does not."""
-    low, high = Fraction(0), Fraction(1)
-    if not holds(low):
-        return low, low
+def _crossing(profile: Callable[[Ball], Ball], delta: Ball, most: Ball) -> Ball:
+    """Where a falling profile, which is 0 from `most` on, first reaches `delta`."""
+    if profile(arb(0)) <= delta:
+        return arb(0)
+    low, high = arb(0), most
     for _ in range(_BISECTIONS):
-        middle = (low + high) / 2
-        low, high = (middle, high) if holds(middle) else (low, middle)
-    return low, high
+        middle = ((low + high) / 2).mid()
+        excess = profile(middle)
+        if excess > delta:
+            low = middle
+        elif excess <= delta:
+            high = middle
+        else:
+            # The profile's own width now limits the answer, so only trim the two ends.
+            for _ in range(_TRIMS):
+                below, above = ((low + middle) / 2).mid(), ((high + middle) / 2).mid()
+                low = below if profile(below) > delta else low
+                high = above if profile(above) <= delta else high
+            break
+    return low.union(high)
 
 
 def _pair(x: Iterable[Number], x2: Iterable[Number], k: int, scale: Number, output: str) -> _Pair:

@@ -77,11 +77,11 @@ def worst_pair(
         fits = contenders == m or (allowed > 0 and 0 < places(contenders) < contenders < m)
         if min(rising, falling) < 1 or not fits:
             return -math.inf
-        laws = [
+        before, after = (
             _log_law(rising, falling, steps / _FINEST + float(move / unit), places(contenders))
             for move in (-half_move, half_move)
-        ]
-        return max(_epsilon(*laws, allowed), _epsilon(*laws[::-1], allowed))
+        )
+        return max(_epsilon(before, after, allowed), _epsilon(after, before, allowed))
 
     def certify(layout: _Layout) -> WorstPair:
         rising, falling, steps = layout

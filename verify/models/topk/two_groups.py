@@ -59,7 +59,7 @@ def two_group_probabilities(first: int, second: int, gap: Fraction, k: int) -> t
 
 def _nodes_needed(m: int, k: int, gap: Fraction) -> int:
     """Enough to put the error below the least likely set, whose chance is over 2^-m exp(-k gap)."""
-    width = float(min(max(gap, Fraction(1, 10**30)), 10**30))
+    width = max(float(min(gap, Fraction(10**30))), 1e-30)
     return 2 + math.ceil((1.6 * m + k * width + ACCURACY) / (2 * math.log1p(4 / width)))
 
 

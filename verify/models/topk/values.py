@@ -122,7 +122,7 @@ def _largest_sum(members: Sequence[Member], top: Member, kinks: list[Fraction]) 
         heapq.heappush(ranges, (-float(ceiling), next(serial), ceiling, left, right))
 
     # Above the last kink every term is constant, and below the first nearly so.
-    reached = sum(parts(kinks[0]))
+    reached: Ball = sum(parts(kinks[0]))
     beyond = reached + sum(member.outside for member in members) * arb(-_REACH).exp()
     for left, right in pairwise(kinks):
         add(left, right)

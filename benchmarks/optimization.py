@@ -41,7 +41,7 @@ def with_numpy(setting: Setting) -> Floats:
                 x -= noise
                 np.minimum(np.maximum(x, low, out=x), high, out=x)
         x = total / epoch.length
-    return np.abs(x - minimisers)
+    return np.asarray(np.abs(x - minimisers))
 
 
 def compiled(setting: Setting) -> Floats:

@@ -27,7 +27,7 @@ def figure_2() -> Figure:
 
 def mended_pair(kappa: float, eps: float) -> Figure:
     pair = HardPair(kappa=float(kappa), eps=float(eps))
-    x = (0.5 + pair.eps * np.linspace(-6, 6, 121)).tolist()
+    x = (0.5 + float(eps) * np.linspace(-6, 6, 121)).tolist()
     return Figure(
         "The hard pair",
         "x",

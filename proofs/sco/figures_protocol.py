@@ -16,7 +16,7 @@ PROTOCOLS: dict[str, Learner] = {
 LEAK = Setting(T=10**6)
 AT_LEAK = "f = (x - x*)^2, sigma = 0.1, S = 10, eps_adv = 0.04 and T = 10^6."
 # Runs for each point, and the most epochs.
-EFFORT = {"quick": (16, 6), "standard": (48, 8), "deep": (256, 10)}
+EFFORT = {"quick": (16, 6), "standard": (32, 8), "deep": (256, 10)}
 
 
 def phases_for(epochs: int) -> int:

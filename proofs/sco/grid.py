@@ -46,4 +46,4 @@ def grid_games(
     games = play(
         replicated_bisection, exact_sign, setting, [adversary], rng=rng, runs=size, minimisers=x
     )
-    return games.guess_errors[0]
+    return games.errors_of(0)

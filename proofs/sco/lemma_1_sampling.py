@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from verify.models.optimization import Floats, ball_centre, proportional
 
-from . import paper
+from . import paper, reproductions
 from .grid import every_run, grid_games
 
 GRID = "0 < eps <= eps_adv; 2*eps_adv < delta_adv <= 1"
@@ -38,9 +38,10 @@ paper.claim(
     ],
     measured_by="P(copied_error(eps, eps_adv, delta_adv) <= eps_adv)",
     draws=1500,
-    title="A private learner spends at most a share delta_adv of its queries near x*",
+    uses="sco.sampling.ball-equality",
+    title="A private learner spends at most a share δ_adv of its queries near x*",
     where="Lemma 1, eq. (9)",
-    note="Multiplied by T/delta_adv, this is T >= (1/delta_adv) * sum of P(X_t near x*).",
+    note="Multiplied by T/δ_adv, this is T ≥ (1/δ_adv) * sum of P(X_t near x*).",
     unchecked="It is checked on replicated bisection, and not for every private protocol.",
 )
 
@@ -76,13 +77,13 @@ POINTS = [Fraction(i, 8) for i in (1, 3, 5, 7)]
 RADIUS = Fraction(1, 4)
 
 
-@paper.exact(within=(0, 1))
+@paper.exact(within=(0, 1), reproduce=reproductions.near_minimiser)
 def near_minimiser(query: Fraction) -> Fraction:
     """P(|query - x*| <= 1/4), with x* uniform on {1, 3, 5, 7}/8."""
     return Fraction(sum(abs(query - x) <= RADIUS for x in POINTS), len(POINTS))
 
 
-@paper.exact(within=(0, 1))
+@paper.exact(within=(0, 1), reproduce=reproductions.in_ball)
 def in_ball(query: Fraction, k: int) -> int:
     """P(query is in ball k | x* is in ball k), for the balls of radius 1/4 round 1/4 and 3/4."""
     return int(abs(query - (2 * k - 1) * RADIUS) <= RADIUS)

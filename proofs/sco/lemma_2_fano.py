@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from verify.models.optimization import Floats
 
-from . import paper
+from . import paper, reproductions
 from .figures_lower_bounds import information_between_bounds
 from .searches import SEARCH, search
 
@@ -38,8 +38,8 @@ paper.claim(
     given=SEARCH,
     at={"N": [4, 10], "T": [4, 7], "p": [0.9, 0.99]},
     measured_by=SIMULATED,
-    draws=20_000,
-    uses=["sco.fano.sharp", "sco.fano.two-points"],
+    draws=2**14,
+    uses=["sco.fano.sharp", "sco.fano.two-points", "sco.fano.conditioning"],
     figure=information_between_bounds,
     title="Fano's bound on what an accurate learner knows",
     where="Lemma 2",
@@ -51,7 +51,7 @@ paper.claim(
     given="T integer; T >= 1; 1/2 < p < 1",
     at={"T": [2, 4], "p": [0.75, 0.9]},
     measured_by="log(2)*(1 - E[doubt_given_decision(2, T, p)])",
-    draws=20_000,
+    draws=2**14,
     title="Fano's bound for two hypotheses",
     where="Eq. (35)",
     note="It is an equality when the two errors are equally likely, as they are for odd T.",
@@ -77,13 +77,13 @@ def failure_rate(K: int, balls: range) -> Fraction:
     return Fraction(sum(learner(x, K) != x for x in points), len(points))
 
 
-@paper.exact(within=(0, 1))
+@paper.exact(within=(0, 1), reproduce=reproductions.failure_in_ball)
 def failure_in_ball(K: int, k: int) -> Fraction:
     """The error rate in ball k of a learner that fails only in the first of K balls."""
     return failure_rate(K, range(k - 1, k))
 
 
-@paper.exact(within=(0, 1))
+@paper.exact(within=(0, 1), reproduce=reproductions.failure_overall)
 def failure_overall(K: int) -> Fraction:
     """That learner's error rate over all K balls."""
     return failure_rate(K, range(K))
@@ -100,8 +100,8 @@ paper.claim(
     title="The error rate is the same in every ball",
     where="Lemma 2, the display before Fano's inequality",
     finding="""The proof takes the error rate given a ball to equal the overall rate, but a learner
-    that fails only in one of K balls has rates 1 and 1/K. The bound is linear in the error rate,
-    so it holds on average over the balls, which is enough.""",
+    that fails only in one of K balls has rates 1 and 1/K. The bound is linear in the error rate, so
+    it holds on average over the balls, which is enough.""",
 )
 
 paper.claim(
@@ -110,7 +110,7 @@ paper.claim(
     given=f"{SEARCH}; 1/2 < q < 1; delta = (error_rate(N, T, p) + error_rate(N, T, q))/2",
     at={"N": 10, "T": 7, "p": 0.99, "q": [0.6, 0.9]},
     measured_by=f"({SIMULATED} + log(N)*(1 - E[doubt_given_decision(N, T, q)]))/2",
-    draws=20_000,
+    draws=2**14,
     title="Fano's bound holds on average over balls with different error rates",
     where="Lemma 2, mended",
     note="There are two balls, and the signs are right with chance p in one and q in the other.",

@@ -6,7 +6,7 @@ from flint import arb
 
 from verify.models.optimization import Experiment
 
-from . import paper
+from . import paper, reproductions
 from .searches import BALL, SEARCH, SIMULATED_INFORMATION, search
 
 SEARCHES = {"N": [4, 8], "T": [2, 6], "p": 0.75, "strategy": ["median", "decoys"]}
@@ -24,17 +24,17 @@ def kl_outside(N: int, T: int, p: Fraction, strategy: str) -> arb:
     return search(N, T, p, strategy).largest_kl(lambda x: not BALL[0] <= x <= BALL[1])
 
 
-@paper.exact(within=(0, None))
-def eq23(N: int, T: int, p: Fraction, strategy: str) -> arb:
-    """The sum over t of the mean KL between the answers under M and under a fresh copy M'."""
-    return search(N, T, p, strategy).kl_sum()
+@paper.exact(within=(0, None), reproduce=reproductions.kl_sum)
+def kl_sum(N: int, T: int, p: Fraction, strategy: str, independent: int) -> arb:
+    """The sum over t of the mean KL between the answers under M and under a fresh copy M'.
+
+    If `independent` is 1, M is taken to be uniform whatever the query.
+    """
+    return search(N, T, p, strategy).kl_sum(independent=bool(independent))
 
 
-@paper.exact(within=(0, None))
-def eq24(N: int, T: int, p: Fraction, strategy: str) -> arb:
-    """The same sum with M uniform whatever the query."""
-    return search(N, T, p, strategy).kl_sum(independent=True)
-
+paper.define("eq23(N, T, p, strategy) = kl_sum(N, T, p, strategy, 0)")
+paper.define("eq24(N, T, p, strategy) = kl_sum(N, T, p, strategy, 1)")
 
 paper.claim(
     "sco.information",
@@ -44,7 +44,7 @@ paper.claim(
     at=SEARCHES,
     measured_by=SIMULATED_INFORMATION,
     draws=20_000,
-    uses=["sco.information.processing", "sco.information.kl-sum"],
+    uses=["sco.information.processing", "sco.information.kl-sum", "sco.information.uniform"],
     title="Information is at most the largest KL per query, inside and outside the ball",
     where="Lemma 3, with the largest pairwise KL in place of the mean",
     unchecked="It is checked on small searches with noisy signs, and not for every strategy.",
@@ -80,7 +80,7 @@ paper.claim(
 )
 
 
-@paper.exact(within=(0, "log(2)"))
+@paper.exact(within=(0, "log(2)"), reproduce=reproductions.first_answer)
 def first_answer(query: Fraction) -> arb:
     """I(M; Y_1 | X_1) for one exact sign, with M uniform on {1/4, 3/4}."""
     return Experiment([Fraction(1, 4), Fraction(3, 4)], 1, 1, lambda *_: query).information()
@@ -97,8 +97,8 @@ paper.claim(
     title="An answer is independent of M, given the past and its query",
     where="Lemma 3, the sentence before eq. (17)",
     finding="""The text says that Y_t and M are independent given the past and X_t, but one exact
-    sign at 1/2 tells 1/4 from 3/4 and carries log 2. The remark is not used: eq. (17) holds
-    without it.""",
+    sign at 1/2 tells 1/4 from 3/4 and carries log 2. The remark is not used: eq. (17) holds without
+    it.""",
 )
 
 paper.claim(
@@ -112,6 +112,6 @@ paper.claim(
     title="M is still uniform once the query is known",
     where="Eq. (24)",
     finding="""Eq. (24) averages over a uniform M, but an adaptive query depends on M, and for two
-    steps among four points it gives 7c(p)/8 where eq. (23) gives 15c(p)/16. The largest pairwise
-    KL bounds both, and is what the theorems use.""",
+    steps among four points it gives 7c(p)/8 where eq. (23) gives 15c(p)/16. The largest pairwise KL
+    bounds both, and is what the theorems use.""",
 )

@@ -17,7 +17,7 @@ from verify.models.optimization import (
     replicated_bisection,
 )
 
-from . import ON_OUR_PROTOCOLS, paper
+from . import ON_OUR_PROTOCOLS, paper, reproductions
 from .figures_lower_bounds import bisection_over_eps, bisection_over_level, queries_used
 from .grid import every_run, grid_games
 from .searches import SIMULATED_INFORMATION
@@ -33,7 +33,7 @@ def largest_packing(eps: Fraction) -> list[Fraction]:
     return points
 
 
-@paper.exact(within=(1, None))
+@paper.exact(within=(1, None), reproduce=reproductions.packing)
 def packing(eps: Fraction) -> int:
     """The most points of [0, 1] that are 2*eps apart."""
     return len(largest_packing(eps))
@@ -47,11 +47,10 @@ paper.claim(
     expect="refuted",
     consequence="misprint",
     mended_by="sco.packing.mended",
-    title="A 2*eps-packing of [0, 1] has at least 1/eps points",
+    title="A 2ε-packing of [0, 1] has at least 1/ε points",
     where="Theorem 2, after eq. (25)",
-    finding="""A 2*eps-packing of [0, 1] has at most floor(1/(2*eps)) + 1 points, about half the
-    number stated. The same factor 2 is in the number of balls, and cancels in the ratio that the
-    proof uses.""",
+    finding="""A 2ε-packing of [0, 1] has at most ⌊1/(2ε)⌋ + 1 points, about half the number stated.
+    The same factor 2 is in the number of balls, and cancels in the ratio that the proof uses.""",
 )
 
 paper.claim(
@@ -59,12 +58,12 @@ paper.claim(
     "packing(eps) >= 1/(2*eps)",
     given="1/100000 <= eps <= 1/2",
     at={"eps": [0.25, 0.1, 0.03, 0.01]},
-    title="It has at least 1/(2*eps)",
+    title="It has at least 1/(2ε)",
     where="Theorem 2, mended",
 )
 
 
-@paper.exact(within=(0, None))
+@paper.exact(within=(0, None), reproduce=reproductions.packed_in_ball)
 def packed_in_ball(eps: Fraction, eps_adv: Fraction, k: int) -> int:
     """The hypotheses in the k-th closed ball, when both packings are as large as can be."""
     return sum(abs(x - 2 * (k - 1) * eps_adv) <= eps_adv for x in largest_packing(eps))
@@ -87,9 +86,9 @@ paper.claim(
     expect="refuted",
     consequence="false step",
     mended_by="sco.packing.per-ball.mended",
-    title="Every ball holds exactly eps_adv/eps hypotheses",
+    title="Every ball holds exactly ε_adv/ε hypotheses",
     where="Theorem 2, after eq. (26)",
-    finding="""With the largest packings for eps = 0.01 and eps_adv = 0.1, a ball holds 6 or 11
+    finding="""With the largest packings for ε = 0.01 and ε_adv = 0.1, a ball holds 6 or 11
     hypotheses, not 10. Grids of midpoints give the stated count whenever the ratio is whole.""",
 )
 
@@ -128,6 +127,11 @@ paper.claim(
     given=f"{LEVELS}; 0 < delta <= 1/2",
     at={"eps": [1e-4, 1e-3, 1e-6], "eps_adv": 0.04, "delta": 0.05, "delta_adv": [0.1, 0.25]},
     uses=[
+        "sco.sampling",
+        "sco.fano",
+        "sco.packing",
+        "sco.packing.mended",
+        "sco.packing.per-ball",
         "sco.sampling.ball-centre",
         "sco.fano.averaged",
         "sco.packing.per-ball.mended",
@@ -193,6 +197,6 @@ paper.claim(
     at={"eps": "1/320", "eps_adv": 0.04, "delta_adv": [0.1, 0.25]},
     measured_by="P(last_guess_error(eps, eps_adv, delta_adv) <= eps_adv)",
     draws=1500,
-    title="Replicated bisection holds every adversary to delta_adv",
+    title="Replicated bisection holds every adversary to δ_adv",
     where="Beside Theorem 2",
 )

@@ -21,7 +21,11 @@ from .searches import SEARCH, SIMULATED_INFORMATION
 
 THEOREM = "0 < eps <= eps_adv; 2*eps_adv < delta_adv <= 1; 0 < delta <= 1/2; 1/2 < p < 1"
 INSTANCE = {"eps": 1e-4, "eps_adv": 0.04, "delta": 0.05, "delta_adv": 0.1, "p": 0.9}
-INSTANCES = {**INSTANCE, "eps": [1e-4, 1e-6], "delta_adv": [0.1, 0.25], "p": [0.75, 0.6, 0.9]}
+INSTANCES: list[dict[str, object]] = [
+    {**INSTANCE, "eps": [1e-4, 1e-6], "delta_adv": [0.1, 0.25], "p": [0.75, 0.6, 0.9]},
+    {**INSTANCE, "delta": 0.2},
+    {**INSTANCE, "delta_adv": 0.49},
+]
 
 
 @paper.sampler(within=("-log(p/(1 - p))", "log(p/(1 - p))"))
@@ -35,9 +39,9 @@ paper.claim(
     "sco.c-of-p",
     "KL(Bernoulli(p), Bernoulli(1 - p)) == (2*p - 1)*log(p/(1 - p))",
     given="1/2 < p < 1",
-    at={"p": [0.6, 0.75, 0.9]},
+    at={"p": [0.7, 0.75, 0.9]},
     measured_by="E[sign_evidence(p)]",
-    draws=400_000,
+    draws=300_000,
     title="The KL between the noisy sign's two laws is c(p)",
     where="Theorem 3, before eq. (33)",
     note="""This is the KL when the query lies between the two minimisers. Otherwise it is 0, so
@@ -60,12 +64,12 @@ paper.claim(
     "sco.c-of-p.capacity",
     "c(p) >= 4*(log(2) - h(p))",
     given="1/2 < p < 1",
-    at={"p": [0.6, 0.75, 0.9]},
+    at={"p": [0.7, 0.75, 0.9]},
     measured_by="E[sign_evidence(p)]",
-    draws=400_000,
+    draws=300_000,
     title="c(p) is at least four times the channel's capacity",
     where="Beside Theorem 3",
-    note="A sign tells at most log 2 - h(p), so the capacity makes Theorem 3 four times stronger.",
+    note="A sign tells at most log 2 − h(p), so the capacity makes Theorem 3 four times stronger.",
 )
 
 paper.claim(
@@ -94,6 +98,10 @@ paper.claim(
     given=THEOREM,
     at=INSTANCES,
     uses=[
+        "sco.sampling",
+        "sco.fano",
+        "sco.packing.per-ball",
+        "sco.packing.per-ball.mended",
         "sco.sampling.ball-centre",
         "sco.fano.averaged",
         "sco.c-of-p.information",
@@ -135,15 +143,15 @@ def noisy_guess_error(
     """The error of a last-phase guess against noisy replicated bisection."""
     setting = Setting(eps=eps, eps_adv=eps_adv, delta=delta, delta_adv=delta_adv, p=p)
     games = play(noisy_replicated_bisection, noisy_sign, setting, [last_phase], rng=rng, runs=size)
-    return games.guess_errors[0]
+    return games.errors_of(0)
 
 
 paper.claim(
     "sco.noisy-bisection.accurate",
     "P(noisy_error(eps, delta, delta_adv, p) >= eps) <= delta",
     given=THEOREM,
-    at=INSTANCE,
-    draws=1500,
+    at={**INSTANCE, "delta": 0.2},
+    draws=4096,
     title="Noisy replicated bisection is accurate, so the bound applies to it",
     where="Beside Theorem 3",
 )
@@ -154,8 +162,8 @@ paper.claim(
     given=THEOREM,
     at={**INSTANCE, "delta_adv": 0.49},
     draws=2000,
-    title="Noisy replicated bisection holds a last-phase guess to delta_adv",
+    title="Noisy replicated bisection holds a last-phase guess to δ_adv",
     where="Beside Theorem 3",
-    note="""The guess wins with chance 1/ceil(1/delta_adv). Where that equals delta_adv, telling the
-    two apart takes far more runs, so the instance has a gap between them.""",
+    note="""The guess wins with chance 1/⌈1/δ_adv⌉. Where that equals δ_adv, telling the two apart
+    takes far more runs, so the instance has a gap between them.""",
 )

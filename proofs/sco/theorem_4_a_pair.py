@@ -14,7 +14,7 @@ from numpy.random import Generator
 
 from verify.models.optimization import Floats, HardPair, far_root, kl_at
 
-from . import paper
+from . import paper, reproductions
 from .figures_pair import figure_2, mended_pair
 
 PAIR = "kappa > 1; 0 < eps <= 1/10; d integer; d >= 1"
@@ -47,7 +47,7 @@ paper.claim(
     figure=figure_2,
     title="Figure 2's constants give two different functions",
     where="Figure 2",
-    finding="""With c2 = -1.6, h1 and h2 stay at least 91/60 below f0, so f1 and f2 are both f0.
+    finding="""With c₂ = −1.6, h₁ and h₂ stay at least 91/60 below f₀, so f₁ and f₂ are both f₀.
     With +1.6 they differ as intended, and the sign may have been changed in transcription.""",
 )
 
@@ -56,7 +56,7 @@ paper.claim(
     "max(f0(x), h1(x, 1.6)) > max(f0(x), h2(x, 1.6))",
     given="3 < x <= 5",
     at={"x": [3.5, 5]},
-    title="With c2 = +1.6 they differ",
+    title="With c₂ = +1.6 they differ",
     where="Figure 2, mended",
 )
 
@@ -67,7 +67,7 @@ paper.claim(
     "h2((16 + side*sqrt(202))/6, 1.6) == f0((16 + side*sqrt(202))/6)",
     given="side^2 == 1",
     at={"side": [-1, 1]},
-    title="f0 meets h2 twice, at distances sqrt(202)/6 -/+ 1/3 from x0",
+    title="f₀ meets h₂ twice, at distances √202/6 ∓ 1/3 from x₀",
     where="After eq. (34)",
 )
 
@@ -78,7 +78,7 @@ paper.claim(
     at={"x": [0, 0.29, 5.71, 6]},
     uses=["sco.pair.roots", "sco.pair.agree.any-dimension"],
     title="The functions agree outside J, when J reaches the far root",
-    where="Before eq. (35), with Figure 2's constants and c2 = +1.6",
+    where="Before eq. (35), with Figure 2's constants and c₂ = +1.6",
 )
 
 paper.claim(
@@ -91,8 +91,8 @@ paper.claim(
     consequence="false step",
     mended_by="sco.pair.agree",
     title="The functions agree outside J, whichever root defines it",
-    where="After eq. (34), with Figure 2's constants and c2 = +1.6",
-    finding="""The text lets x' be either solution of f0 = h2, but with the nearer one the functions
+    where="After eq. (34), with Figure 2's constants and c₂ = +1.6",
+    finding="""The text lets x' be either solution of f₀ = h₂, but with the nearer one the functions
     still differ outside J: at x = 5.5 they are 17/5 and 25/8. Taking the farther one is enough.""",
 )
 
@@ -109,7 +109,9 @@ def differ_at(kappa: float, eps: float, d: int, rng: Generator, size: int) -> Fl
     pair = HardPair(kappa=kappa, eps=eps, d=d)
     f1, f2 = pair.functions
     radii = rng.uniform(2 * eps, 6 * eps, size)
-    return radii * np.array([f1.value(x) != f2.value(x) for x in points_round(pair, radii, rng)])
+    return np.where(
+        [f1.value(x) != f2.value(x) for x in points_round(pair, radii, rng)], radii, 0.0
+    )
 
 
 @paper.sampler(within=(0, None))
@@ -180,9 +182,9 @@ paper.claim(
     "(2*eps)^kappa - eps^kappa/2 > eps^kappa",
     given="kappa > 1; eps > 0",
     at={"kappa": [1.5, 2, 3], "eps": 0.05},
-    title="Each h_i is above f0 at its own minimiser, which therefore minimises f_i",
+    title="Each h_i is above f₀ at its own minimiser, which therefore minimises f_i",
     where="After eq. (34)",
-    note="The left side is c2, the least value of h_i, and the right side is f0 at that point.",
+    note="The left side is c₂, the least value of h_i, and the right side is f₀ at that point.",
 )
 
 paper.claim(
@@ -192,13 +194,13 @@ paper.claim(
     at=PAIRS,
     draws=1500,
     uses="sco.pair.minimisers",
-    title="The minimisers are 2*eps apart in 1, 2 and 5 dimensions",
+    title="The minimisers are 2ε apart in 1, 2 and 5 dimensions",
     where="After eq. (34)",
     note=SAMPLED,
 )
 
 
-@paper.exact(within=(0, None))
+@paper.exact(within=(0, None), reproduce=reproductions.printed_kl)
 def printed_kl(
     y: Fraction, kappa: Fraction, eps: Fraction, eps_adv: Fraction, sigma: Fraction
 ) -> arb:
@@ -216,9 +218,9 @@ paper.claim(
     mended_by="sco.pair.ball.mended",
     title="Queries outside the ball carry no information when J contains the ball",
     where="Before eq. (36)",
-    finding="""The proof chooses c2 so that J contains the adversary's ball, and then counts only
-    the queries in the ball, although those between the ball and the edge of J are informative.
-    The inclusion is needed the other way round, which a smaller c2 gives.""",
+    finding="""The proof chooses c₂ so that J contains the adversary's ball, and then counts only
+    the queries in the ball, although those between the ball and the edge of J are informative. The
+    inclusion is needed the other way round, which a smaller c₂ gives.""",
 )
 
 paper.claim(
@@ -227,6 +229,6 @@ paper.claim(
     given="1 < kappa <= 3; 0 < 4.5*eps <= eps_adv",
     at={"kappa": [1.5, 2, 3], "eps": 0.01, "eps_adv": 0.045},
     uses="sco.pair.agree.any-dimension",
-    title="With the near root at 2*eps, J fits in the ball once eps_adv >= 4.5*eps",
+    title="With the near root at 2ε, J fits in the ball once ε_adv ≥ 4.5ε",
     where="Theorem 4, mended",
 )

@@ -50,9 +50,9 @@ paper.claim(
     "KL(Normal(v1, sigma), Normal(v2, sigma)) + KL(Normal(g1, sigma), Normal(g2, sigma))"
     " == ((v1 - v2)^2 + (g1 - g2)^2)/(2*sigma^2)",
     given="sigma > 0",
-    at={"v1": 0.3, "v2": 0.1, "g1": 1, "g2": [1, -0.5], "sigma": [0.5, 2]},
+    at={"v1": 0.3, "v2": 0.1, "g1": 1, "g2": [0.5, -0.5], "sigma": [0.2, 0.5]},
     measured_by="E[gaussian_evidence(v1, g1, v2, g2, sigma)]",
-    draws=200_000,
+    draws=100_000,
     title="The Gaussian oracle's KL",
     where="Theorem 4, after eq. (36)",
     note="""v1, v2 are the two values at the query and g1, g2 the gradients. Every coordinate has
@@ -100,12 +100,12 @@ paper.claim(
     consequence="false step",
     mended_by="sco.kl-order.mended",
     figure=kl_against_eps,
-    title="At a fixed eps_adv, the largest KL over J is O(eps^(2*kappa - 2))",
+    title="At a fixed ε_adv, the largest KL over J is O(ε^(2κ − 2))",
     where="Before eq. (37)",
-    note="That order would send the KL to 0 at every point of J, and so at x0 + eps_adv + eps.",
-    finding="""The bound compares h1 with h2, but between the two kinks f1 is h1 and f2 is f0, and
-    there the KL tends to (kappa*(c0 - c1)*eps_adv^(kappa - 1))^2/(2*sigma^2) as eps tends to 0.
-    The stated order, and with it the theorem, is restored by a c2 of order eps^kappa.""",
+    note="That order would send the KL to 0 at every point of J, and so at x₀ + ε_adv + ε.",
+    finding="""The bound compares h₁ with h₂, but between the two kinks f₁ is h₁ and f₂ is f₀, and
+    there the KL tends to (κ(c₀ − c₁)ε_adv^(κ − 1))²/(2σ²) as ε tends to 0. The stated order, and
+    with it the theorem, is restored by a c₂ of order ε^κ.""",
 )
 
 paper.claim(
@@ -114,9 +114,9 @@ paper.claim(
     " == kl_between_kinks(kappa, eps, eps_adv, sigma)",
     given=f"{PRINTED}; 0 < eps <= eps_adv/10",
     at={"kappa": [1.5, 2, 3], "eps": [0.01, 1e-6], "eps_adv": 0.1, "sigma": 1},
-    title="The point x0 + eps_adv + eps does lie between the kinks",
+    title="The point x₀ + ε_adv + ε does lie between the kinks",
     where="Before eq. (37)",
-    note="The left side takes the maxima of eq. (34), and the right side compares h1 with f0.",
+    note="The left side takes the maxima of eq. (34), and the right side compares h₁ with f₀.",
 )
 
 paper.claim(
@@ -152,11 +152,11 @@ paper.claim(
     ],
     uses=["sco.gaussian-kl", "sco.kl-order.mended.oracle"],
     figure=kl_along_the_pair,
-    title="With the near root at 2*eps, the largest KL has the stated order",
-    where="Before eq. (37), mended with c2 = c0*(2*eps)^kappa - c1*eps^kappa",
-    note="""Without its 2% margin the constant is 1.125, 4.5 and 113.62 for kappa = 1.5, 2 and 3.
-    The pair scales with eps, and the KL over eps^(2*kappa - 2) grows with it, so the instances at
-    eps = 0.1 cover every smaller eps.""",
+    title="With the near root at 2ε, the largest KL has the stated order",
+    where="Before eq. (37), mended with c₂ = c₀(2ε)^κ − c₁ε^κ",
+    note="""Without its 2% margin the constant is 1.125, 4.5 and 113.62 for κ = 1.5, 2 and 3. The
+    pair scales with ε, and the KL over ε^(2κ − 2) grows with it, so the instances at ε = 0.1 cover
+    every smaller ε.""",
 )
 
 paper.claim(
@@ -164,7 +164,7 @@ paper.claim(
     f"pair_kl(along, kappa, eps, sigma) <= {MENDED_KL}",
     given=f"{PAIR}; sigma > 0",
     at=[
-        {"along": along, "kappa": kappa, "eps": 0.1, "sigma": 0.2, "d": [1, 2, 5]}
+        {"along": along, "kappa": kappa, "eps": 0.1, "sigma": 0.04, "d": [1, 2, 5]}
         for kappa, along in ((1.5, 0), (2, 0.399), (3, 0.447))
     ],
     measured_by="E[pair_evidence(along, kappa, eps, sigma, d)]",

@@ -31,8 +31,17 @@ INSTANCES = [
     {"kappa": kappa, "sigma": sigma, "eps": 0.005, "eps_adv": 0.04, "delta": 0.05, "delta_adv": 0.1}
     for kappa, sigma in ((1.5, 0.2), (2, 0.02), (3, 0.0002))
 ]
-STEPS = ["sco.sampling.ball-centre", "sco.fano.two-points", "sco.information"]
-STEPS += ["sco.kl-order.mended", "sco.pair.ball.mended"]
+PRINTED_STEPS = ["sco.sampling", "sco.pair.near-root", "sco.pair.ball", "sco.kl-order"]
+SOUND_STEPS = [
+    "sco.sampling.ball-centre",
+    "sco.fano.two-points",
+    "sco.information",
+    "sco.pair.agree",
+    "sco.pair.convex.any-dimension",
+    "sco.pair.minimisers.any-dimension",
+    "sco.pair.ball.mended",
+    "sco.kl-order.mended",
+]
 
 
 @paper.exact(within=(0, None))
@@ -59,7 +68,7 @@ paper.claim(
         {**one, "eps": [0.005, 0.001], "delta": [0.05, 0.2], "delta_adv": [0.1, 0.25]}
         for one in INSTANCES
     ],
-    uses=[*STEPS, "sco.convex-lower.accurate", "sco.convex-lower.private"],
+    uses=[*PRINTED_STEPS, *SOUND_STEPS, "sco.convex-lower.accurate", "sco.convex-lower.private"],
     figure=[convex_over_eps, convex_over_level],
     title="The lower bound for convex functions, in point error",
     where="Theorem 4, with the mended pair",
@@ -121,7 +130,7 @@ def pair_guess_error(
     setting = Setting(
         kappa=kappa, sigma=sigma, eps=eps, eps_adv=eps_adv, delta=delta, delta_adv=delta_adv
     )
-    return games_on_pairs(setting, rng, size, watched=True).guess_errors[0]
+    return games_on_pairs(setting, rng, size, watched=True).errors_of(0)
 
 
 paper.claim(
@@ -129,7 +138,7 @@ paper.claim(
     "P(pair_error(kappa, sigma, eps, delta, delta_adv) >= eps) <= delta",
     given=POINT_ERROR,
     at=[{**one, "delta": 0.2} for one in INSTANCES],
-    draws=2000,
+    draws=4096,
     title="The test is accurate, so the bound applies to it",
     where="Beside Theorem 4",
 )
@@ -150,7 +159,7 @@ paper.claim(
     at=INSTANCES[0],
     measured_by="P(pair_guess_error(kappa, sigma, eps, eps_adv, delta, delta_adv) <= eps_adv)",
     draws=1000,
-    title="The test holds every adversary to delta_adv",
+    title="The test holds every adversary to δ_adv",
     where="Beside Theorem 4",
     note="Its queries are the same for every function, so an adversary can only guess blindly.",
 )
@@ -162,12 +171,11 @@ paper.claim(
     at={"lam": 2, "kappa": 2, "error": 1},
     expect="refuted",
     consequence="misprint",
-    caveat="transcription",
     mended_by="sco.jensen.mended",
-    title="Jensen's inequality with lam inside the power",
+    title="Jensen's inequality with λ inside the power",
     where="Eq. (38), for an error that is constant",
-    finding="""Eq. (38) raises lam to the power kappa along with the mean error, and for lam = 2,
-    kappa = 2 and an error of 1 it reads 2 >= 4. It holds with lam outside the power.""",
+    finding="""Eq. (38) raises λ to the power κ along with the mean error, and for λ = 2, κ = 2 and
+    an error of 1 it reads 2 ≥ 4. It holds with λ outside the power.""",
 )
 
 paper.claim(
@@ -175,7 +183,7 @@ paper.claim(
     "E[lam*X^kappa] >= lam*E[X]^kappa",
     given="lam > 0; kappa > 1; X ~ Uniform(0, 1)",
     at={"lam": 2, "kappa": [1.5, 2, 3]},
-    title="Jensen's inequality with lam outside, for a uniform error",
+    title="Jensen's inequality with λ outside, for a uniform error",
     where="Eq. (38), mended",
 )
 
@@ -200,7 +208,7 @@ paper.claim(
     "distance < (eps/lam)^(1/kappa)",
     given="lam > 0; kappa > 1; distance > 0; lam*distance^kappa < eps",
     at={"lam": 0.5, "kappa": [1.5, 2, 3], "distance": 0.05, "eps": 0.006},
-    title="A function error below eps gives a point error below (eps/lam)^(1/kappa)",
+    title="A function error below ε gives a point error below (ε/λ)^(1/κ)",
     where="After eq. (38), mended",
 )
 
@@ -215,10 +223,10 @@ paper.claim(
         {**one, "eps": eps, "delta_adv": [0.1, 0.25]}
         for one, eps in zip(INSTANCES, (1e-4, 1e-5, 5e-8), strict=True)
     ],
-    uses=["sco.convex-lower", "sco.convex-lower.growth"],
+    uses=["sco.convex-lower", "sco.jensen", "sco.markov", "sco.convex-lower.growth"],
     title="The lower bound for convex functions, in function error",
     where="Theorem 4, with the mended pair",
-    note="""The pair grows at least as h_i does, so lam is c1. The test answers with a minimiser, so
+    note="""The pair grows at least as h_i does, so λ is c₁. The test answers with a minimiser, so
     its function error is 0 whenever it is right.""",
     unchecked=ON_OUR_PROTOCOLS,
 )

@@ -63,7 +63,7 @@ def to_first_replica(S: int, eps: float, delta: float, rng: Generator, size: int
     """The distance from the first query of the last phase to a draw from eq. (39)."""
     near = rng.random(size) < 1 - delta
     away = np.where(near, rng.uniform(0, eps, size), rng.uniform(eps, 0.5 / S, size))
-    return np.abs(rng.integers(S, size=size) / S + rng.choice([-1, 1], size) * away)
+    return np.asarray(np.abs(rng.integers(S, size=size) / S + rng.choice([-1, 1], size) * away))
 
 
 paper.claim(
@@ -101,7 +101,7 @@ def guess_error(
     )
     against = [named(ADVERSARIES, adversary)]
     games = play(replicated_epoch_gd, gaussian_noise, setting, against, rng=rng, runs=size)
-    return games.guess_errors[0]
+    return games.errors_of(0)
 
 
 paper.claim(
@@ -109,9 +109,9 @@ paper.claim(
     "floor(2*eps_adv/delta_adv) + 1 <= 1",
     given="0 < 2*eps_adv < delta_adv <= 1",
     at={"eps_adv": 0.04, "delta_adv": 0.1},
-    title="At most one of a phase's S queries is within eps_adv of x*",
+    title="At most one of a phase's S queries is within ε_adv of x*",
     where="Before eq. (40)",
-    note="The left side is the most points delta_adv apart in an interval of length 2*eps_adv.",
+    note="The left side is the most points δ_adv apart in an interval of length 2ε_adv.",
 )
 
 
@@ -143,9 +143,11 @@ paper.claim(
     "E[copier_chance(adversary, T, kappa, lam, sigma, delta, eps_adv, delta_adv)]"
     " <= 1/floor(1/delta_adv)",
     given=PRIVATE,
-    at={**GAME, "T": 32_000, "adversary": ["proportional", "last_phase"]},
-    measured_by=WINS,
-    draws=4096,
+    at=[
+        {**GAME, "T": 32_000, "adversary": "proportional"},
+        {**GAME, "T": 13_000, "delta_adv": 0.25, "adversary": "last_phase"},
+    ],
+    draws=2**15,
     uses="sco.protocol.privacy.one-replica",
     title="Proportional and last-phase guesses win at most 1/S",
     where="Theorem 5, for two adversaries",
@@ -159,7 +161,7 @@ paper.claim(
         {**GAME, "adversary": "maximum_likelihood"},
         {**GAME, "adversary": "count_projections", "kappa": [2, 1.5, 3]},
     ],
-    draws=256,
+    draws=1024,
     uses="sco.posterior.bound",
     expect="refuted",
     consequence="false statement",
@@ -168,9 +170,9 @@ paper.claim(
     figure=guesses_against_truth,
     title="Every adversary wins against Algorithm 1 with chance at most 1/S",
     where="Theorem 5, privacy",
-    finding="""Each phase is symmetric across the cells but the sequence of offsets is not, so
-    eq. (39) is not the posterior, and an adversary who sees only the queries finds x* in over 90%
-    of runs where the stated ceiling is 10%. Fixing the cell first, with queries that do not adapt,
+    finding="""Each phase is symmetric across the cells but the sequence of offsets is not, so eq.
+    (39) is not the posterior, and an adversary who sees only the queries finds x* in over 90% of
+    runs where the stated ceiling is 10%. Fixing the cell first, with queries that do not adapt,
     restores the ceiling up to the chance of a wrong cell.""",
 )
 
@@ -179,15 +181,15 @@ paper.claim(
     f"{WINS} > 0.9",
     given=PRIVATE,
     at={**GAME, "adversary": ["maximum_likelihood", "count_projections"]},
-    draws=512,
+    draws=2048,
     figure=projections_against_truth,
     title="An adversary who sees only the queries wins over 90% of runs",
     where="Against Theorem 5, whose ceiling here is 10%",
     note="""The first epoch's steps are long, and the iterate is often projected onto 0 or 1. That
-    shows as an offset of exactly 0 or delta_adv, and how often it happens depends on x*. The last
-    phase leaves S candidates, and the first epoch tells which is right. The runs are fresh, and the
+    shows as an offset of exactly 0 or δ_adv, and how often it happens depends on x*. The last phase
+    leaves S candidates, and the first epoch tells which is right. The runs are fresh, and the
     interval is an exact binomial one.""",
-    unchecked="The adversaries know kappa, lam and sigma. They win less often at other kappa.",
+    unchecked="The adversaries know κ, λ and σ. They win less often at other κ.",
 )
 
 paper.claim(
@@ -199,10 +201,10 @@ paper.claim(
     consequence="false statement",
     caveat="reconstruction",
     mended_by="sco.two-stage.privacy.function-error",
-    title="Privacy carries over to function error whenever 2*eps_adv < delta_adv",
+    title="Privacy carries over to function error whenever 2ε_adv < δ_adv",
     where="Theorem 5, the proof's second sentence",
-    note="X is the minimiser of (x - X)^2, and the adversary always guesses 1/2.",
-    finding="""For f = (x - x*)^2, a function error of 0.04 is a point error of 0.2, so always
-    guessing 1/2 wins 40% of runs against a ceiling of 10%, whatever the protocol. The condition
-    has to be put on the point error: 2*(eps_adv/lam)^(1/kappa) < delta_adv.""",
+    note="X is the minimiser of (x − X)², and the adversary always guesses 1/2.",
+    finding="""For f = (x − x*)², a function error of 0.04 is a point error of 0.2, so always
+    guessing 1/2 wins 40% of runs against a ceiling of 10%, whatever the protocol. The condition has
+    to be put on the point error: 2(ε_adv/λ)^(1/κ) < δ_adv.""",
 )

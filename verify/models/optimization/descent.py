@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 from numpy.random import Generator
 
@@ -36,6 +37,7 @@ class Schedule:
     function_error: float
 
 
+@lru_cache(maxsize=64)
 def schedule(setting: Setting, K: int) -> Schedule:
     kappa, lam, W = setting.kappa, setting.lam, setting.gradient_bound
     require(kappa > 1, "kappa > 1, which Epoch-GD's step sizes need", kappa=kappa)
@@ -68,6 +70,13 @@ def schedule(setting: Setting, K: int) -> Schedule:
 
 class EpochGD:
     """Algorithm 2 on [0, end]. It keeps its state between calls, and of G only size and newest."""
+
+    x: float
+    low: float
+    high: float
+    total: float  # Of the epoch's first `terms` iterates
+    terms: int
+    missing: int  # The gradients that the epoch still needs
 
     def __init__(self, plan: Schedule, x1: float, end: float = 1.0) -> None:
         self.remaining = list(plan.epochs)

@@ -125,7 +125,8 @@ def kl_at(
     """
     with ctx.workprec(PRECISION):
         shape = _Shape(pair)
-        u, r = (ball(Fraction(length) / Fraction(pair.eps)) for length in (along, abs(across)))
+        eps = Fraction(pair.eps)
+        u, r = ball(Fraction(along) / eps), ball(abs(Fraction(across)) / eps)
         first, *others = shape.gaps((u, u), (r, r))
         for gap in others:
             first = first.union(gap)

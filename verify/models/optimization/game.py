@@ -28,7 +28,7 @@ Family: TypeAlias = Callable[[float], Function]
 
 @dataclass(frozen=True)
 class Games:
-    """One entry for each run. What concerns the guesses has a row for each adversary."""
+    """One entry for each run. `guesses` and `wins` have a row for each adversary."""
 
     setting: Setting
     minimisers: Floats
@@ -41,12 +41,12 @@ class Games:
         return np.abs(self.estimates - self.minimisers)
 
     @property
-    def guess_errors(self) -> Floats:
-        return np.abs(self.guesses - self.minimisers)
-
-    @property
     def wins(self) -> NDArray[np.bool_]:
-        return self.guess_errors <= self.setting.eps_adv
+        return np.abs(self.guesses - self.minimisers) <= self.setting.eps_adv
+
+    def errors_of(self, adversary: int) -> Floats:
+        """The errors of the adversary at this place in the list."""
+        return np.asarray(np.abs(self.guesses[adversary] - self.minimisers))
 
 
 def play(

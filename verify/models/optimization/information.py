@@ -70,7 +70,7 @@ class Experiment:
 
     def error(self) -> Fraction:
         """The chance of a wrong decision."""
-        return 1 - sum((max(joint) for joint in self._ends.values()), Fraction(0))
+        return Fraction(1) - sum((max(joint) for joint in self._ends.values()), Fraction(0))
 
     def information(self, *, of_decision: bool = False) -> arb:
         """The mutual information of x* and the transcript, or of x* and the decision."""

@@ -28,7 +28,7 @@ def require_finite(**values: object) -> None:
 def require_count(least: int, **values: object) -> None:
     require_finite(**values)
     for name, value in values.items():
-        whole = isinstance(value, Real) and value == math.floor(value) >= least
+        whole = isinstance(value, Real) and float(value).is_integer() and float(value) >= least
         require(whole, f"{name} a whole number, at least {least}", **{name: value})
 
 

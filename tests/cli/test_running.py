@@ -95,6 +95,7 @@ def test_bad_input_gets_a_message_and_one_document(capfd, arguments, message):
     assert message in printed.err
     assert "Traceback" not in printed.err
     assert Path("draft.py").read_text() == before
+    assert not Path("reports").exists()
 
 
 def test_json_stays_alone_and_a_replay_repeats_the_result(capfd, tmp_path):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import atexit
 import gc
 import importlib
-import importlib.util
 import io
 import sys
 from collections.abc import Iterable, Sequence
@@ -53,8 +52,6 @@ def _build(commands: Iterable[str]) -> typer.Typer:
     app = typer.Typer(add_completion=False, rich_markup_mode=None, epilog=_EPILOG)
     app.callback(context_settings={"help_option_names": ["--help", "-h"]})(_root)
     for name in commands:
-        if importlib.util.find_spec(f"verify.cli.{name}") is None:  # TEMPORARY
-            continue
         module = importlib.import_module(f"verify.cli.{name}")
         # A statement may start with a minus sign.
         settings = {"ignore_unknown_options": True, "help_option_names": ["--help"]}

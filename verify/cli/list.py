@@ -9,7 +9,7 @@ from verify.cli.output import print_json, prints_to_stderr
 
 Targets = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[TARGET]...", help="As for `run`. By default, the bundled papers."),
+    typer.Argument(metavar="TARGET", help="As for `run`. By default, the bundled papers."),
 ]
 
 

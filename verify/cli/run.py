@@ -10,7 +10,7 @@ from verify.cli import options
 Targets = Annotated[
     list[str],
     typer.Argument(
-        metavar="TARGET...",
+        metavar="TARGET",
         help="Claim files, folders, ids or globs. Without a path, ids name bundled claims.",
     ),
 ]

@@ -11,7 +11,7 @@ from verify.cli.output import print_json
 
 Targets = Annotated[
     list[str],
-    typer.Argument(metavar="[PATH]... ID", help="The id, after its file or folder if it is yours."),
+    typer.Argument(metavar="ID", help="The id, after its file or folder if it is yours."),
 ]
 
 

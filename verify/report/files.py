@@ -147,7 +147,11 @@ def ensure_report_writable(folder: Path) -> None:
 def ensure_writable(*paths: Path) -> None:
     for path in paths:
         with _explained(path):
+            missing = [folder for folder in path.resolve().parents if not folder.exists()]
             _stage(path, "\n").unlink()
+        with suppress(OSError):  # The run may yet be refused, and should then leave nothing.
+            for folder in missing:
+                folder.rmdir()
 
 
 def write_files(contents: Mapping[Path, str]) -> None:

@@ -6,6 +6,7 @@ import faulthandler
 import gc
 import importlib
 import io
+import multiprocessing
 import os
 import pickle
 import signal
@@ -34,6 +35,7 @@ def serve(
     parent: Connection, lifeline: Connection, trace: str, preload: tuple[str, ...]
 ) -> NoReturn:
     _die_with_parent(lifeline)
+    multiprocessing.current_process().daemon = False  # A sampler may start processes.
     os.dup2(2, 1)  # Whatever users' code prints must stay out of `--json`.
     trace_file = Path(trace).open("a")  # noqa: SIM115 (open for the life of the process)
     Path(trace).unlink()

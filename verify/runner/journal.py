@@ -46,6 +46,7 @@ class Journal:
 
     def record(self, result: ClaimResult) -> None:
         try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
             with self._path.open("ab") as file:
                 # The newline comes first, in case the last line was cut short.
                 file.write(b"\n" + msgspec.json.encode(plain(_Line(self._versions, result))))

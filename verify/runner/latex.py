@@ -93,7 +93,8 @@ def summarise(paper: Paper) -> PaperSummary:
     """An id covers the label that it equals or extends: `lem:a.tail` is part of `lem:a`."""
     if paper.tex is None:
         return PaperSummary(paper.title, paper.citation, paper.note)
-    main = Path(paper.file).parent / paper.tex
+    home = Path(paper.file)  # A notebook's cell is no file.
+    main = (home.parent if home.is_file() else Path()) / paper.tex
     try:
         document = _Document(main)
     except OSError as error:

@@ -13,6 +13,7 @@ from contextlib import closing, suppress
 from multiprocessing import resource_tracker
 from pathlib import Path
 
+from verify.report.signals import deferred
 from verify.runner import child
 from verify.runner.sharing import Offer
 from verify.runner.tasks import Failure, Lender, Task, Workers
@@ -42,8 +43,9 @@ class WorkerProcess:
             target=child.serve,
             args=(far_end, lifeline, self._trace_name, preload),
             env=_ENVIRONMENT,
+            daemon=True,
         )
-        self.alive = True
+        self._killed = False
         with _starting, far_end, lifeline:
             # These unblock signals as they start, so they go first.
             loky_tracker.ensure_running()
@@ -58,6 +60,10 @@ class WorkerProcess:
             finally:
                 current.daemon = daemon
                 signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    @property
+    def alive(self) -> bool:
+        return not self._killed and bool(self._process.is_alive())
 
     def run(self, task: Task, workers: Workers) -> bytes | Failure:
         """Wait for the task's result, meanwhile passing on the chunks that it lends."""
@@ -95,8 +101,8 @@ class WorkerProcess:
 
     def kill(self) -> None:
         """End the process and all that it started. Any thread may call this."""
-        if self.alive:
-            self.alive = False
+        if not self._killed:
+            self._killed = True
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
             if self._process.is_alive():  # It may not have its own group yet.
@@ -129,6 +135,8 @@ class Processes:
         with self._lock:
             if self._closed:
                 return Failure("crashed", "was stopped")
+            while self._idle and not self._idle[-1].alive:  # No fault of this task's.
+                self._idle.pop().close()
             process = self._idle.pop() if self._idle else WorkerProcess()
             self._busy.add(process)
         try:
@@ -145,7 +153,7 @@ class Processes:
                     process.close()
 
     def close(self) -> None:
-        with self._lock:
+        with deferred(signal.SIGINT), self._lock:
             self._closed = True
             for process in self._busy:
                 process.kill()

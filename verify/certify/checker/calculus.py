@@ -97,6 +97,9 @@ class Limits:
         self._atoms: dict[tuple[int, int], tuple[_Leading, Ratio]] = {}
 
     def limit(self, value: Ratio) -> Ratio:
+        for index in sorted(value.generators):
+            with suppress(CertificateError):
+                value = self._with_log_split(value, index)
         for depth in range(_LHOPITAL_DEPTH + 1):
             try:
                 term = self._of_ratio(value, depth)
@@ -106,10 +109,21 @@ class Limits:
                 return term.coefficient if term.order == _BOUNDED else ZERO
         raise CertificateError("a limit could not be found")
 
+    def _with_log_split(self, value: Ratio, index: int) -> Ratio:
+        """Write `log(u)` as `log(u*t^a) - a*log(t)`, so that the unbounded parts can cancel."""
+        scope, atom, t = self._scope, self._scope.atoms[index], Name(self._variable)
+        if atom.kind != "log" or atom.arguments[0] == scope.value(t):
+            return value
+        a = int(self._of_ratio(atom.arguments[0], _LHOPITAL_DEPTH).a)
+        if a == 0:
+            return value
+        bounded = scope.add_atom("log", atom.arguments[0] * scope.value(t) ** a).value
+        split = bounded - Ratio.of(a) * scope.value(Call("log", (t,)))
+        return value.replacing(atom.value.top, split.top)
+
     def _of_ratio(self, value: Ratio, depth: int) -> _Leading:
         # Both parts may be divided by exp(shift). The right shift is the rate of a term below.
-        shifts = {str(rate): rate for _, rate in self._terms(value.bottom, depth)}
-        for shift in shifts.values():
+        for shift in dict.fromkeys(rate for _, rate in self._terms(value.bottom, depth)):
             with suppress(CertificateError):
                 bottom = self._of_sum(value.bottom, shift, depth)
                 self._scope.require(bottom.coefficient, NONZERO, "an indeterminate quotient")

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -17,6 +18,7 @@ from verify.certify.checker.ratios import (
     CAPACITY,
     GENERATORS,
     ONE,
+    ZERO,
     Polynomial,
     Ratio,
     fraction,
@@ -62,8 +64,11 @@ class Atom:
     clauses: list[Clause] = field(default_factory=list)
 
 
-def same_sign(left: Ratio, right: Ratio) -> list[Clause]:
-    return [Clause((left, ANY - sign), (right, sign)) for sign in (POSITIVE, NEGATIVE, NULL)]
+@lru_cache(maxsize=4096)
+def _ordered_alike(x: Ratio, y: Ratio, u: Ratio, v: Ratio) -> tuple[Clause, ...]:
+    """For two points on the graph of a strictly increasing function."""
+    run, rise = x - u, y - v
+    return tuple(Clause((run, ANY - sign), (rise, sign)) for sign in (POSITIVE, NEGATIVE, NULL))
 
 
 def _product(left: Signs, right: Signs, times: int = 1) -> Signs:
@@ -78,7 +83,7 @@ class Facts:
     def __init__(self) -> None:
         self.atoms: list[Atom] = []
         self._hypotheses: list[Clause] = []
-        self._graphs: dict[str, dict[str, tuple[Ratio, Ratio]]] = {"exp": {}, "erfc": {}}
+        self._graphs: dict[str, dict[Ratio, Ratio]] = {"exp": {}, "erfc": {}}
         self._known: dict[str, Signs] = {}
         self._asked: set[str] = set()
 
@@ -123,7 +128,7 @@ class Facts:
 
     def record(self, function: str, point: Ratio, value: Ratio) -> None:
         """Note a point on the graph of a strictly increasing function that is 1 at 0."""
-        self._graphs[function].setdefault(str(point), (point, value))
+        self._graphs[function].setdefault(point, value)
 
     def holds(self, value: Ratio, signs: Signs) -> bool:
         """Whether the sign of `value` is shown to be among `signs` on the whole domain."""
@@ -202,13 +207,13 @@ class Facts:
         used = set[int]().union(*(self.atoms[i].support for c in clauses for i in c.generators))
         found = clauses + [clause for index in sorted(used) for clause in self.atoms[index].clauses]
         for graph in self._graphs.values():
-            points = [(x, y) for x, y in graph.values() if x.generators | y.generators <= used]
+            points = [(x, y) for x, y in graph.items() if x.generators | y.generators <= used]
             for x, y in points:
                 if not self._is_closed(x.generators | y.generators):
-                    found += same_sign(x, y - ONE)
+                    found += _ordered_alike(x, y, ZERO, ONE)
             if ordered and len(points) <= _MAX_ORDERED:
                 for (x, y), (u, v) in combinations(points, 2):
-                    found += same_sign(x - u, y - v)
+                    found += _ordered_alike(x, y, u, v)
         return found
 
     def _is_closed(self, indices: set[int]) -> bool:

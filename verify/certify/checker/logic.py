@@ -37,7 +37,7 @@ def cases(move: Move) -> Reduction:
         outside.append((move.scope.difference(case), ANY - SIGNS[case.operator]))
         tasks.append(Task(move.goal.assuming(case), proof, f"If {to_text(case)}"))
     left_over = ANY.intersection(*(signs for _, signs in outside))
-    plain = not left_over and len({str(value) for value, _ in outside}) == 1
+    plain = not left_over and len({value for value, _ in outside}) == 1
     need(plain or move.scope.refutes(*map(Clause, outside)), "the cases leave something out")
     return Reduction("take cases" if len(tasks) > 1 else "only one case can occur", tasks)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cached_property
 from math import comb
 from typing import Any, TypeAlias
 
@@ -52,8 +53,6 @@ def _times(left: Polynomial, right: Polynomial) -> Polynomial:
 class Ratio:
     """In lowest terms, with a monic denominator, so that equal ratios are equal term by term."""
 
-    __slots__ = ("bottom", "top")
-
     def __init__(self, top: Polynomial, bottom: Polynomial = _UNIT) -> None:
         if not bottom.is_one():
             need(not bottom.is_zero(), "division by zero")
@@ -73,12 +72,19 @@ class Ratio:
             return Fraction(0) if self.top.is_zero() else fraction(self.top.leading_coefficient())
         return None
 
-    @property
+    @cached_property
     def generators(self) -> set[int]:
         return {*generators(self.top), *(() if self.bottom.is_one() else generators(self.bottom))}
 
-    def __str__(self) -> str:
+    @cached_property
+    def key(self) -> str:
         return f"({self.top})/({self.bottom})"
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Ratio) and self.key == other.key
 
     def __neg__(self) -> Ratio:
         return Ratio(-self.top, self.bottom)
@@ -102,6 +108,10 @@ class Ratio:
         need(self.can_expand(exponent), "a power is too large to expand")
         top, bottom = (self.top, self.bottom) if exponent >= 0 else (self.bottom, self.top)
         return Ratio(top ** abs(exponent), bottom ** abs(exponent))
+
+    def replacing(self, generator: Polynomial, image: Polynomial) -> Ratio:
+        images = [image if g == generator else g for g in reversed(GENERATORS)]
+        return Ratio(self.top.compose(*images), self.bottom.compose(*images))
 
     def can_expand(self, exponent: int) -> bool:
         k = abs(exponent)

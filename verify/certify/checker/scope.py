@@ -204,7 +204,9 @@ class Scope(Facts):
         if (logarithm := self._as_atom(term, "log")) is not None:
             return self.root(logarithm.arguments[0], coefficient)
         small = coefficient.denominator == 1 and abs(coefficient) <= 8
-        unit = self._unit(f"exp {term}", coefficient, Fraction(1) if small else abs(coefficient))
+        unit = self._unit(
+            f"exp {term.key}", coefficient, Fraction(1) if small else abs(coefficient)
+        )
         if self._decaying and self.holds(term, NONNEGATIVE):
             unit = -unit
         atom, _ = self._atom("exp", Ratio.of(unit) * term, signs=POSITIVE)
@@ -217,9 +219,7 @@ class Scope(Facts):
         for atom in roots:  # Beside sqrt(x), x is a square.
             base, order = atom.arguments
             if base.bottom.is_one() and base.top in GENERATORS:
-                power = atom.value.top ** int(order.constant or 0)
-                images = [power if g == base.top else g for g in reversed(GENERATORS)]
-                u = Ratio(u.top.compose(*images), u.bottom.compose(*images))
+                u = u.replacing(base.top, atom.value.top ** int(order.constant or 0))
         scale, factors = self.factors(u)
         signed, rest = [], ONE
         for polynomial, times in factors:
@@ -312,7 +312,7 @@ class Scope(Facts):
             if scale == 1 and all(k % 2 == 0 for _, k in factors):
                 return self._abs(Ratio(base.top.sqrt())) ** exponent.numerator
         step = Fraction(1, exponent.denominator)
-        order = self._unit(f"root {base}", step, step).denominator
+        order = self._unit(f"root {base.key}", step, step).denominator
         strict = self.holds(base, POSITIVE)
         atom, new = self._atom(
             "root", base, Ratio.of(order), signs=POSITIVE if strict else NONNEGATIVE

@@ -7,6 +7,8 @@ from functools import cache, cached_property, lru_cache
 from math import lcm
 from typing import Any, TypeAlias
 
+from flint import fmpz
+
 from verify.certify.checker.ratios import Polynomial, Ratio, monomials
 from verify.language.tree import Comparison
 
@@ -46,14 +48,18 @@ class Clause:
         for value, signs in self.literals:
             if max(value.top.total_degree(), value.bottom.total_degree()) > _MAX_DEGREE:
                 return ""
-            term = _term(value.top)
-            if not value.bottom.is_one():
-                bottom = _term(value.bottom)
+            term, bottom = _terms(value)
+            if bottom is not None:
                 lines.append(_LITERALS[NONZERO].format(bottom))
                 term = f"(* {term} {bottom})"
             options.append(_LITERALS[signs].format(term))
         lines.append(options[0] if len(options) == 1 else f"(or {' '.join(options)})")
         return "".join(f"(assert {line})" for line in lines)
+
+
+@lru_cache(maxsize=4096)
+def _terms(value: Ratio) -> tuple[str, str | None]:
+    return _term(value.top), None if value.bottom.is_one() else _term(value.bottom)
 
 
 def _term(polynomial: Polynomial) -> str:
@@ -63,7 +69,7 @@ def _term(polynomial: Polynomial) -> str:
     parts = ["0"]
     for coefficient, powers in terms:
         # Through flint, because Python refuses to print very long integers.
-        size = str(Ratio.of(abs(coefficient * scale)).top)
+        size = str(fmpz(abs(coefficient.numerator) * scale // coefficient.denominator))
         factors = "".join(f" g{index}" * k for index, k in powers.items())
         signed = size if coefficient > 0 else f"(- {size})"
         parts.append(f"(* {signed}{factors})" if factors else signed)

@@ -51,7 +51,9 @@ def _find(
         try:
             with np.errstate(all="ignore"):
                 atlas = Atlas()
-                start = opening(problem, atlas, only_defined=check is check_definedness, defined=defined)
+                start = opening(
+                    problem, atlas, only_defined=check is check_definedness, defined=defined
+                )
                 proof = Search(atlas, steps).run(start, accepted)
         except (Stuck, RecursionError):
             return None

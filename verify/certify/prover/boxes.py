@@ -162,7 +162,9 @@ def _cuts(
     levels: list[Array] = []
     for _ in range(_MAX_LEVELS * len(names)):
         spans, middle = _Spans(names, lo, hi), _middle(lo, hi)
-        goal.region.atlas.steps += (len(goal.value) + sum(map(len, slopes.values()))) * (0.2 + lo.shape[1] / 2000)
+        goal.region.atlas.steps += (len(goal.value) + sum(map(len, slopes.values()))) * (
+            0.2 + lo.shape[1] / 2000
+        )
         marks = np.full(lo.shape[1], "?")
         radius = np.maximum(hi - middle, middle - lo)
         blame = np.where(

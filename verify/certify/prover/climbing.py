@@ -212,16 +212,17 @@ def _splits(goal: Goal, name: str, slope: Sum) -> Iterator[Option]:
     region, x = goal.region, variable(name)
     way = region.sign(slope)
     if way is not None:
-        starts = [end.end for end in bounds(region, name) if end.way == way]
+        starts = [end.end for end in reversed(bounds(region, name)) if end.way == way]
         for first, second in combinations(starts, 2):
             if region.sign(first - second) is None:
-                yield by_sign(goal, first - second, 0.5)
+                yield by_sign(goal, as_threshold(region, first - second), 0.2, 0.6)
+                break
         return
     mixed = [f for f, k in factored(slope).factors if k % 2 == 1 and region.sign(f) is None]
     places = [root for f in mixed for root in roots(region, f, name)]
     places = [place for place in places if region.sign(x - place) is None]
     for place in places or guessed_zeros(region, slope, name):
-        yield by_sign(goal, x - place, 0.4 + len(place.key) / 150, 0.55)
+        yield by_sign(goal, x - place, 0.2 + len(place) / 8 + 0.6 * (not place.is_algebraic), 0.55)
     for f in mixed:
         if name not in f.variables:
             yield by_sign(goal, as_threshold(region, f), 0.5, 0.6)
@@ -257,7 +258,8 @@ def _cuts(goal: Goal, name: str, slope: Sum) -> Iterator[Option]:
         yield Option(
             [outer.goals[1], *inner.goals],
             lambda proofs: outer.build([inner.build(proofs[1:]), proofs[0]]),
-            cost, 0.5,
+            cost,
+            0.5,
         )
 
 

@@ -33,7 +33,9 @@ class Goal(NamedTuple):
     def is_proved_by(self, proof: Proof) -> bool:
         """Ask the checker, as a black box."""
         problem = Problem(Relation(self.operator, tree(self.value), number(0)), self.region.domain)
-        self.region.atlas.steps += 1 + len(self.region.hypotheses) + len(str(proof)) / 30 + len(self.value) / 2
+        self.region.atlas.steps += (
+            1 + len(self.region.hypotheses) + len(str(proof)) / 30 + len(self.value) / 2
+        )
         try:
             check_certificate(problem, certificate(proof))
         except CertificateError:

@@ -27,9 +27,11 @@ def difficulty(goal: Goal) -> float:
         return 0.3
     if len(goal.value) > _MAX_TERMS:
         raise Stuck
-    if goal.value.is_algebraic:
+    if goal.value.is_algebraic and not goal.region.doubted:
         return 0.2 + len(goal.value) / 40
-    return 0.2 + sum(map(_weight, structure.hard_factors(goal.region, goal.value)))
+    hard = structure.hard_factors(goal.region, goal.value)
+    clutter = 0.15 * sum(map(structure.is_awkward, goal.region.hypotheses)) if hard else 0
+    return 0.2 + clutter + sum(map(_weight, hard))
 
 
 def _weight(value: Sum) -> float:
@@ -54,7 +56,7 @@ def plan(goal: Goal) -> Iterator[Attempt]:
     if not value.variables:
         return
     hard = structure.hard_factors(region, value)
-    plain = value.is_algebraic or goal.operator == "==" or all(f.is_algebraic for f in hard)
+    plain = value.is_algebraic or goal.operator == "==" or not hard
     if plain:
         yield Attempt(0, structure.by_algebra)
     if structure.first_kink(goal) is not None:
@@ -83,6 +85,12 @@ def _for_smooth(goal: Goal, plain: bool) -> Iterator[Attempt]:
         late = 3
     if any(map(structure.is_awkward, region.hypotheses)):
         yield Attempt(late, structure.loosen)
+    if any(
+        (a.kind == "erfc" and region.sign(a.inner) == -1)
+        or (a.kind == "log" and a.variables and sum(k for _, k in factored(a.inner).factors) != 1)
+        for a in value.all_atoms
+    ):
+        yield Attempt(late, structure.renormalise)
     factors = factored(value).factors
     is_core = len(factors) == 1 and factors[0][1] == 1
     if not is_core:

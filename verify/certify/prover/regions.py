@@ -88,6 +88,7 @@ class Region:
             integers,
         )
         self.atlas = atlas or Atlas()
+        self.doubted: set[Sum] = set()  # The checker's algebra has failed on these.
         self._signs: dict[Sum, int | None] = {}
 
     def changed(
@@ -166,7 +167,9 @@ class Region:
     def is_evident(self, value: Sum) -> bool:
         """Whether it has one sign, and the checker's algebra is likely to find that."""
         sign = self.sign(value)
-        if sign is None or value.is_algebraic:
-            return sign is not None
+        if sign is None or value in self.doubted:
+            return False
+        if value.is_algebraic:
+            return True
         shaken, inside = self._shaken
         return sign != 0 and not np.any((shaken.of(value).signs == -sign) & inside)

@@ -19,6 +19,7 @@ from verify.certify.prover.goals import (
     restated,
     stated,
 )
+from verify.certify.prover.regions import Region
 from verify.certify.prover.samples import Hypothesis
 from verify.certify.prover.solving import roots
 from verify.certify.prover.structure import (
@@ -26,7 +27,6 @@ from verify.certify.prover.structure import (
     generalised,
     hard_factors,
     open_up,
-    
 )
 from verify.certify.prover.sums import (
     HALF,
@@ -238,17 +238,10 @@ def merge_variables(goal: Goal) -> Iterator[Option]:
     wide = region.changed(region.hypotheses, region.lemmas, region.names | {name})
     for u in dict.fromkeys(inner):
         for old in sorted(u.variables):
-            if (
-                _is_function_of(goal, u, old)
-                and len(found := roots(wide, u - variable(name), old)) == 1
-            ):
+            if len(found := roots(wide, u - variable(name), old)) == 1:
                 with suppress(Stuck):
                     yield _renamed(goal, name, u, old, found[0])
                 break
-
-
-def _is_function_of(goal: Goal, u: Sum, old: str) -> bool:
-    return True
 
 
 def _renamed(goal: Goal, name: str, u: Sum, old: str, root: Sum) -> Option:
@@ -256,13 +249,7 @@ def _renamed(goal: Goal, name: str, u: Sum, old: str, root: Sum) -> Option:
     way = region.sign(u)
     signed: list[Hypothesis] = [(t * way, ">=" if region.vanishes(u) else ">")] if way else []
     there = substituted(region, {old: root}, *signed)
-    simple = [
-        (product(hard) * (there.sign(product(hard)) or 1), op)
-        if op in (">", ">=") and (hard := _changing(there, h, name))
-        else (h, op)
-        for h, op in there.hypotheses
-    ]
-    there = there.changed(simple, there.lemmas)
+    there = there.changed((_simplified(there, h) for h in there.hypotheses), there.lemmas)
     builder = Builder(there, {old: root})
     part = Goal(there, builder.rebuild(goal.value), goal.operator)
     left = frozenset[str]().union(*(f.variables for f in hard_factors(there, part.value)))
@@ -271,11 +258,9 @@ def _renamed(goal: Goal, name: str, u: Sum, old: str, root: Sum) -> Option:
     return generalised(goal, part, {name: u}, 0.2)
 
 
-def _changing(region, value: Sum, name: str) -> list[Sum]:
-    """The factors of a hypothesis that are not single variables of known sign."""
-    factors = factored(value).factors
-    return (
-        [f for f, k in factors if k > 0 and (len(f) > 1 or f == variable(name))]
-        if len(factors) > 1
-        else []
-    )
+def _simplified(region: Region, hypothesis: Hypothesis) -> Hypothesis:
+    """Without those factors that other hypotheses state to be positive."""
+    value, operator = hypothesis
+    scale, factors = factored(value)
+    kept = [f**k for f, k in factors if (f, ">") not in region.hypotheses]
+    return (product(kept) * scale, operator) if 0 < len(kept) < len(factors) else hypothesis

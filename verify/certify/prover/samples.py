@@ -86,7 +86,9 @@ class Samples:
     better. A sign that survives this is likely to be within the reach of that algebra.
     """
 
-    def __init__(self, points: Mapping[str, Array], edge: Array, meter: Meter, *, shaken: bool = False) -> None:
+    def __init__(
+        self, points: Mapping[str, Array], edge: Array, meter: Meter, *, shaken: bool = False
+    ) -> None:
         self.points, self.edge, self.meter, self._shaken = points, edge, meter, shaken
         self._sums: dict[Sum, Values] = {}
         self._atoms: dict[Atom, Values] = {}
@@ -95,7 +97,9 @@ class Samples:
         return len(self.edge)
 
     def only(self, chosen: Array) -> Samples:
-        return Samples({name: x[chosen] for name, x in self.points.items()}, self.edge[chosen], self.meter)
+        return Samples(
+            {name: x[chosen] for name, x in self.points.items()}, self.edge[chosen], self.meter
+        )
 
     def satisfy(self, hypotheses: Sequence[Hypothesis]) -> Array:
         inside = np.ones(len(self), dtype=bool)
@@ -184,7 +188,8 @@ def linear(value: Sum, name: str) -> tuple[Sum, Sum] | None:
 
 
 def draw(
-    names: Sequence[str], hypotheses: Sequence[Hypothesis], integers: frozenset[str], meter: Meter) -> Samples:
+    names: Sequence[str], hypotheses: Sequence[Hypothesis], integers: frozenset[str], meter: Meter
+) -> Samples:
     """Points that satisfy the hypotheses, equations apart."""
     order, waiting = [], [h for h in hypotheses if h[1] in (">", ">=")]
     left = list(names)

@@ -131,7 +131,8 @@ class Search:
         with suppress(Stuck):
             for option in node.upcoming.move(node.goal):
                 self._attach(node, option)
-        if not any(not branch.nodes for branch in node.branches):
+        if all(branch.nodes for branch in node.branches):
+            node.guess = max(node.guess, difficulty(node.goal))
             node.advance()
         else:
             node.upcoming = Attempt(0, lambda _: iter(()))

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from typing import NamedTuple
+
+import numpy as np
 
 from verify.certify.prover.factoring import factored
 from verify.certify.prover.forms import Builder
@@ -51,10 +54,8 @@ def bounds(region: Region, name: str) -> list[Bound]:
         if operator in (">", ">=") and name in value.variables:
             for end in roots(region, value, name):
                 bound = Bound(name, region.sign(variable(name) - end) or 0, end, operator == ">")
-                if bound.way and (
-                    len(variable(name) - end) == len(value) and value.is_algebraic and linear(value, name)
-                    or Goal(region, *bound.hypothesis).follows_by_algebra
-                ):
+                plain = (parts := linear(value, name)) is not None and not parts[0].atoms
+                if bound.way and (plain or Goal(region, *bound.hypothesis).follows_by_algebra):
                     found.append(bound)
     return found
 
@@ -82,7 +83,7 @@ def _unwrapped(builder: Builder, value: Sum, name: str) -> Iterator[Sum]:
     if len(atoms) == 1 and len(heads) == 1:
         ((atom, k),) = heads[0]
         target = cancelled(-groups.get((), ZERO) * builder.power(groups[heads[0]], -1))
-        root = builder.power(target, ONE.constant / k)  # type: ignore[operator]
+        root = builder.power(target, 1 / Fraction(k))
         yield from _inverted(builder, atom, root)
         if k % 2 == 0 and atom.kind != "exp":
             yield from _inverted(builder, atom, -root)
@@ -112,6 +113,20 @@ def _inverted(builder: Builder, atom: Atom, target: Sum) -> Iterator[Sum]:
             yield atom.inner - exp(target)
 
 
+def _nearest_to_zero(region: Region, value: Sum, name: str) -> Fraction:
+    """A simple fraction at the deepest dip, judged by how much of the sum cancels there."""
+    places = np.unique(region.samples.points[name])
+    for _ in range(3):
+        errors = Samples({name: places}, places * 0 > 0, region.atlas).of(value).error
+        dips = np.flatnonzero((errors[1:-1] > errors[:-2]) & (errors[1:-1] >= errors[2:])) + 1
+        dips = dips[(np.abs(places[dips]) > 0.02) & (np.abs(places[dips]) < 100)]
+        if not len(dips):
+            break
+        best = dips[errors[dips].argmax()]
+        places = np.linspace(places[best - 1], places[best + 1], 41)
+    return Fraction(float(np.median(places))).limit_denominator(40)
+
+
 def guessed_zeros(region: Region, value: Sum, name: str) -> Iterator[Sum]:
     """The usual places, inside the region, at which `value` seems to vanish."""
     x = variable(name)
@@ -122,11 +137,17 @@ def guessed_zeros(region: Region, value: Sum, name: str) -> Iterator[Sum]:
     for atom in value.all_atoms:
         if atom.kind in ("log", "erfc") and len(atom.variables) > 1:
             places += roots(region, atom.inner - int(atom.kind == "log"), name, 1)
+        if atom.kind == "base" and name not in atom.variables and not atom.inner.is_algebraic:
+            places += [atom.inner * k for k in (1, -1, 2, -2)]
+    if not others:
+        places += [exp(ONE), exp(-ONE), constant(_nearest_to_zero(region, value, name))]
     few = region.samples.only(slice(24))
     for place in dict.fromkeys(places):
         if region.sign(x - place) is None:
             there = few.of(place)
-            moved = Samples({**few.points, name: there.floats * (there.signs != 0)}, few.edge, few.meter)
+            moved = Samples(
+                {**few.points, name: there.floats * (there.signs != 0)}, few.edge, few.meter
+            )
             found = moved.of(value)
             if not found.signs.any() and (found.size < 700).any():
                 yield place

@@ -34,6 +34,9 @@ _MAX_ENUMERATED = 130
 def by_algebra(goal: Goal) -> Iterator[Option]:
     if goal.follows_by_algebra:
         yield finished(ALGEBRA)
+    elif goal.operator in (">", ">=") and len(goal.region.samples) and not goal.region.equations:
+        odd = [f for f, k in factored(goal.value).factors if k % 2 == 1]
+        goal.region.doubted.update(sorted(odd, key=lambda f: (f.is_algebraic, -len(f)))[:1])
 
 
 def by_contradiction(goal: Goal) -> Iterator[Option]:
@@ -138,8 +141,6 @@ def factor(goal: Goal) -> Iterator[Option]:
     hard = hard_factors(region, goal.value)
     if goal.operator == ">":
         hard += [f for f, k in factors if k > 0 and f not in hard and not region.is_evident(f)]
-    if not hard and len(factors) > 1:  # The checker has failed on it whole.
-        hard = [max((f for f, k in factors if k % 2 == 1), key=len, default=factors[0][0])]
     easy: list[tuple[Sum, Rational]] = []
     parts = []
     for f, k in factors:
@@ -295,6 +296,12 @@ def loosen(goal: Goal) -> Iterator[Option]:
                 if not wider.seems_false and builder.is_defined():
                     part = wider
     yield Option([part], lambda proofs: proofs[0], 0, 0.9)
+
+
+def renormalise(goal: Goal) -> Iterator[Option]:
+    """A narrower region may show signs that allow a better form."""
+    part = goal.showing(Builder(goal.region).rebuild(goal.value))
+    yield Option([part], lambda proofs: restated(part, proofs[0]), 0, 0.8)
 
 
 def is_awkward(hypothesis: Hypothesis) -> bool:

@@ -24,6 +24,7 @@ BATCH = 100  # Rows that stay in the cache, where the plain sampler is fastest.
 INPUTS: dict[str, Callable[[int], Floats]] = {
     "tied": np.zeros,
     "spread": lambda m: np.arange(m) / 2,
+    "far apart": lambda m: np.arange(m) / 0.01,
     "normal": lambda m: np.sort(np.random.default_rng(0).normal(size=m)),
 }
 
@@ -49,10 +50,10 @@ def plain_log_probability(x: Floats) -> float:
         hazard = np.exp(-np.abs(z) - below).sum() / 2
         return float(below.sum() + log_cdf(x[K:] - t).sum() + np.log(hazard))
 
-    grid = x[K] + np.linspace(-16, 16, 65)
+    grid = x[K - 1] + np.linspace(-32, 32, 65)
     heights = np.array([log_integrand(t) for t in grid])
     peak, window = heights.max(), grid[heights > heights.max() - 30]
-    low, high = window[0] - 0.5, window[-1] + 0.5
+    low, high = window[0] - 1, window[-1] + 1
     kinks = np.unique(x[(low < x) & (x < high)])
     mass, _ = integrate.quad(
         lambda t: math.exp(log_integrand(t) - peak),

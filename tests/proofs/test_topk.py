@@ -1,10 +1,12 @@
 """The top-k claims can fail: each is changed a little, and the same checks refute the change."""
 
 import copy
+import inspect
 import math
 from dataclasses import replace
 from fractions import Fraction
 
+import mpmath
 import numpy as np
 import pytest
 from scipy import stats
@@ -139,4 +141,7 @@ def test_the_stand_alone_versions_agree_with_the_models():
         (reproductions.loss, neighbours.loss, ("tied", "any", "fresh-values", 3, 2, 1, 2)),
         (reproductions.at_most, trials.at_most, ("equal", 10, 6, 2)),
     ]:
-        assert float(plain(*arguments)) == pytest.approx(float(quantity(*arguments)), rel=1e-10)
+        script = {"mpmath": mpmath}
+        exec(inspect.getsource(plain), script)
+        found = script[plain.__name__](*arguments)
+        assert float(found) == pytest.approx(float(quantity(*arguments)), rel=1e-10)

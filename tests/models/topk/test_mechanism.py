@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from verify.errors import InputError
-from verify.models import topk
+from verify.models import poisson_binomial, topk
 from verify.models.topk import mechanism
 
 ALARM = 1e-6
@@ -64,6 +64,15 @@ def test_screening_matches_the_definition_on_a_thousand_items(spacing, rng):
                 stats.ks_2samp(summary(own, axis=1), summary(other, axis=1), method="asymp").pvalue
                 > ALARM
             )
+
+
+@pytest.mark.parametrize("spacing", [0, 0.1, 5, 100])
+def test_the_screen_is_rarely_short_and_passes_few_items(spacing):
+    m, k = 2000, 10
+    centres = mechanism.standardise(spacing * np.arange(m), k, 1)
+    chances = stats.laplace.cdf(mechanism.screen_level(centres, k) - centres).round(12)
+    assert poisson_binomial.log_at_most(chances, k - 1) < np.log(k / m)
+    assert chances.sum() < 4 * k  # Bennett asks for 3.07 k on ties, of 200 k items.
 
 
 def test_ordered_lists_follow_the_exact_law(rng):

@@ -103,8 +103,7 @@ def smallest_plainly(
 def screen_level(centres: Floats, k: int) -> float:
     """A level that k noisy values nearly always fall below. It affects speed, never the law."""
     # A run with too few values below the level costs m, so aim to have one in about m / k runs.
-    deviations = math.sqrt(2 * math.log(len(centres) / k)) + 0.5
-    return _lowest_level(centres, k, deviations)
+    return _lowest_level(centres, k, math.log(len(centres) / k) + 1)
 
 
 def smallest_by_screening(
@@ -121,18 +120,20 @@ def smallest_by_screening(
 
 
 @kernel
-def _lowest_level(centres: Floats, k: int, deviations: float) -> float:
+def _lowest_level(centres: Floats, k: int, exponent: float) -> float:
+    """Where Bennett's bound on the chance of under k values below it falls to exp(-exponent)."""
     low, high = -32.0, 32.0
     for _ in range(12):
         level = (low + high) / 2
-        mean = variance = 0.0
+        mean, variance = 0.0, 1e-300
         for centre in centres:
             if centre > level + 30:
                 break
             tail = math.exp(-abs(level - centre)) / 2
             mean += tail if centre > level else 1 - tail
             variance += tail * (1 - tail)
-        if mean - deviations * math.sqrt(variance) >= k - 0.5:
+        spare = max(mean - (k - 1), 0.0)
+        if (variance + spare) * math.log1p(spare / variance) - spare >= exponent:
             high = level
         else:
             low = level

@@ -71,6 +71,7 @@ def _script(claim: ClaimResult, evidence: Evidence) -> Reproduction:
     body = "\n".join([*values, f"left = {left}", f"right = {right}"])
     helpers = [source for name, source in HELPERS.items() if re.search(rf"\b{name}\(", body)]
     blocks = [
+        *["from __future__ import annotations"] * bool(writer.called),
         f"import mpmath\nfrom mpmath import mp, mpf\n\nmp.dps = {min(digits, 20_000)}",
         *helpers,
         *(

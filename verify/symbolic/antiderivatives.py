@@ -216,10 +216,14 @@ class _Integrator:
         if not special or any(count < 0 for _, count in special):
             return None
         rest = tuple(part for part in monomial if part not in special)
-        found, stuck = self.run(single(rest), depth + 1)
         # A new logarithm or Phi would only go round in a circle, so that part is left as it is.
-        plain = found.collect(lambda atom: atom.kind in ("log", "Phi") and self.name in atom.names)
-        if not (found := plain.get((), ZERO)):
+        parts = separate(self.run(single(rest), depth + 1)[0], self.name)
+        found = total(
+            single(key) * size
+            for key, size in parts.items()
+            if key and not any(atom.kind in ("log", "Phi") for atom, _ in key)
+        )
+        if not found:
             return None
         stuck = tidy(single(rest) - differentiate(found, self.name))
         factor = single(special)

@@ -72,19 +72,22 @@ def constant_floor(form: Form) -> int:
     raise NoMethod("a number in it is too close to a whole number to round")
 
 
-def function(form: Form, name: str) -> Callable[[Any, bool], Any]:
-    """`form` at a real or complex ball. With the flag, a ball on a branch cut gives NaN."""
-    groups = form.collect(lambda atom: name in atom.names)
+def function(form: Form, *names: str) -> Callable[..., Any]:
+    """`form` at real or complex balls, then a flag that makes a ball on a branch cut give NaN."""
+    groups = form.collect(lambda atom: not atom.names.isdisjoint(names))
     parts = list(dict.fromkeys(part for monomial in groups for part in monomial))
-    inners = [function(atom.argument, name) if atom.arguments else None for atom, _ in parts]
+    inners = [
+        function(atom.argument, *names) if atom.arguments else names.index(atom.label)
+        for atom, _ in parts
+    ]
     rows = [(value(size), [parts.index(part) for part in key]) for key, size in groups.items()]
 
-    def at(point: Any, analytic: bool) -> Any:
+    def at(*point: Any) -> Any:
         values = [
-            _raised(atom, inner(point, analytic) if inner else point, power, analytic)
-            for (atom, power), inner in zip(parts, inners, strict=True)
+            _raised(atom, point[inner] if isinstance(inner, int) else inner(*point), k, point[-1])
+            for (atom, k), inner in zip(parts, inners, strict=True)
         ]
-        result = point * 0
+        result = point[0] * 0
         for term, indices in rows:
             for index in indices:
                 term = term * values[index]
@@ -99,7 +102,7 @@ def _inner_value(atom: Atom) -> arb:
         return atom.payload
     if atom.kind == "constant":
         return arb.pi() if atom.label == "pi" else arb.const_euler()
-    if atom.kind in ("variable", "deferred"):
+    if atom.kind in ("variable", "deferred", "postponed"):
         raise NoMethod("it still depends on a variable")
     return value(atom.argument)
 
@@ -108,6 +111,8 @@ def _raised(atom: Atom, inner: Any, power: Rational, analytic: bool) -> Any:
     match atom.kind:
         case "exp":
             return inner.exp()
+        case "deferred" | "postponed":
+            raise NoMethod("it still depends on a variable")
         case "root":
             return (_log(inner, analytic) * ball(Fraction(power))).exp()
         case "log":
@@ -121,7 +126,7 @@ def _raised(atom: Atom, inner: Any, power: Rational, analytic: bool) -> Any:
         case "alternating":
             inner = inner.cos_pi()
         case "floor":
-            inner = inner.real_floor(analytic) if isinstance(inner, acb) else inner.floor()
+            inner = inner.real_floor(analytic=analytic) if isinstance(inner, acb) else inner.floor()
     return inner if power == 1 else _whole_power(inner, int(power))
 
 

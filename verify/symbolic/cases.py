@@ -36,7 +36,7 @@ class Branch:
 
 @dataclass(frozen=True)
 class Leaf(Generic[T]):
-    """One case. `domain` has the elementary hypotheses and the branches, and no laws."""
+    """One case. `domain` has the hypotheses and the branches, and no laws."""
 
     branches: tuple[Branch, ...]
     domain: Domain
@@ -54,7 +54,7 @@ def explore(
     pending, runs = [start], 0
     while pending:
         branches, runs = pending.pop(), runs + 1
-        given = filter(tree.is_elementary, problem.domain.conditions)
+        given = problem.domain.conditions
         domain = Domain((*given, *(one.condition for one in branches)), problem.domain.integers)
         if branches != start and lemmas.is_empty(domain):
             continue
@@ -113,22 +113,22 @@ def _setting(
 
 
 def _assume(case: Case, scope: Scope, conditions: tuple[tree.Relation, ...]) -> list[Form]:
-    """Learn each condition that needs no split, and return the equations among them.
+    """Learn each condition that needs no split, and return the forms that are then zero.
 
     One left out is still given to the prover. Two passes let a later condition explain an earlier.
     """
-    equations = []
     for condition in [part for whole in conditions for part in _without_kinks(whole)] * 2:
         context = Context(case)
         try:
-            form = evaluate(context, scope, condition.left) - evaluate(
-                context, scope, condition.right
+            left, right = (
+                evaluate(context, scope, side) for side in (condition.left, condition.right)
             )
-            learn(case, tidy(form), SIGNS[condition.operator])
+            learn(case, tidy(left - right), SIGNS[condition.operator])
         except (Split, Stop):
             continue
-        equations += [form] * (condition.operator == "==")
-    return equations
+    context = Context(case)
+    current = (form for form in case.facts if form.names.isdisjoint(scope.values))
+    return [form for form in current if context.possible(form) == {0}]
 
 
 def _without_kinks(condition: tree.Relation) -> Iterator[tree.Relation]:

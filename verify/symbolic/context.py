@@ -86,6 +86,7 @@ class Context:
         self.bound = frozenset(cell.name for cell in self.cells)
         self.known: dict[Form, Signs] = {}
         self.answers: dict[tuple[Form, Zero], int] = {}
+        self.postponed: dict[Atom, tuple[Cell, Form]] | None = None
 
     @property
     def outer(self) -> Context:

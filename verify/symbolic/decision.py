@@ -14,7 +14,6 @@ from verify.certify.enclosure import Undefined
 from verify.certify.points import describe_point, write_point
 from verify.claims.evidence import Evidence, Method, Outcome, Step
 from verify.claims.result import Effort
-from verify.language import tree
 from verify.language.printing import to_text
 from verify.language.problem import Domain, Problem
 from verify.symbolic import instances, reduction
@@ -79,6 +78,7 @@ class _Decision:
         return {name: point.get(name, "1") for name in self.problem.variables}
 
     def members(self, domain: Domain) -> Iterator[dict[str, str]]:
+        domain = replace(domain, laws={})
         points = self.lemmas.points(domain)
         yield from (self.complete(write_point(point)) for point in points)
         if not points and (found := find_member(domain, thorough=True)) is not None:
@@ -152,7 +152,8 @@ class _Decision:
     def mismatch(self, leaf: Leaf[Values], point: Mapping[str, str]) -> Evidence | None:
         """Compare the closed forms of one case with a direct computation at one of its points."""
         values = instances.member(
-            Problem(self.problem.relation, self.with_laws(leaf.domain)), point
+            Problem(self.problem.relation, replace(leaf.domain, laws=self.problem.domain.laws)),
+            point,
         )
         if values is None or isinstance(leaf.result, Stop):
             return None
@@ -166,16 +167,8 @@ class _Decision:
                 )
         return None
 
-    def with_laws(self, domain: Domain) -> Domain:
-        others = (one for one in self.problem.domain.conditions if not tree.is_elementary(one))
-        return Domain((*domain.conditions, *others), domain.integers, self.problem.domain.laws)
-
     def proved(self) -> Evidence:
-        domains = [
-            written.domain if isinstance(written, Problem) else leaf.domain
-            for leaf, written in zip(self.leaves, self.written, strict=True)
-        ]
-        points = (point for domain in domains for point in self.members(domain))
+        points = self.members(self.problem.domain)
         inside = next((p for p in points if instances.member(self.problem, p) is not None), None)
         if inside is None:
             return self.without_member()
@@ -195,8 +188,7 @@ class _Decision:
         )
 
     def without_member(self) -> Evidence:
-        given = tuple(filter(tree.is_elementary, self.problem.domain.conditions))
-        found = decide(Problem(NEVER, Domain(given, self.problem.domain.integers)), Effort.QUICK)
+        found = decide(Problem(NEVER, replace(self.problem.domain, laws={})), Effort.QUICK)
         if found.outcome == Outcome.FAULT:
             return replace(found, method=Method.SYMBOLIC)
         return self.open(
@@ -204,8 +196,7 @@ class _Decision:
         )
 
     def undecided(self) -> Evidence:
-        given = tuple(filter(tree.is_elementary, self.problem.domain.conditions))
-        if next(self.members(Domain(given, self.problem.domain.integers)), None) is None:
+        if next(self.members(self.problem.domain), None) is None:
             return self.without_member()
         stops = (i for i in self.open_cases() if isinstance(self.leaves[i].result, Stop))
         index = next(stops, self.open_cases()[0])

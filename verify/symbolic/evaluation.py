@@ -32,7 +32,7 @@ class Scope:
 
     laws: Mapping[str, tree.Law]
     values: Mapping[str, Form] = field(default_factory=dict)
-    partial: list[Form] = field(default_factory=list)
+    partial: dict[Form, tree.Expr] = field(default_factory=dict)
 
     def binding(self, values: Mapping[str, Form]) -> Scope:
         return replace(self, values={**self.values, **values})
@@ -111,15 +111,11 @@ def _operate(
             return exp(b * operations.log(context, a))
 
     def resolve(at: Context, values: tuple[Form, ...]) -> Form:
-        try:
-            return _apply(at, operation, values[0], values[-1])
-        except NoValue as stop:
-            stop.term = stop.term or node
-            raise
+        return _apply(at, operation, values[0], values[-1])
 
     result = deferred.defer(context, operation, arguments, resolve)
     if random_names(result) and operation not in ("floor", "ceil", "tanh"):
-        scope.partial.append(result)
+        scope.partial.setdefault(result, node)
     return result
 
 
@@ -155,9 +151,10 @@ def _term(context: Context, scope: Scope, node: tree.Expr) -> Form:
             stop.term = stop.term or node
             raise
 
-    result = deferred.defer(context, f"[{to_text(node)}]", values, resolve)
+    laws = "; ".join(f"{name} ~ {to_text(law)}" for name, law in scope.laws.items())
+    result = deferred.defer(context, f"[{to_text(node)}; {laws}]", values, resolve)
     if random_names(result):
-        scope.partial.append(result)
+        scope.partial.setdefault(result, node)
     return result
 
 
@@ -189,15 +186,19 @@ def _functional(context: Context, scope: Scope, node: tree.Expr) -> Form:
 def _of_random(context: Context, scope: Scope, node: tree.Expr, operand: tree.Node) -> Form:
     names = sorted(_inputs(operand, scope.laws) & set(scope.laws))
     laws = {RANDOM + name: evaluate_law(context, scope, scope.laws[name]) for name in names}
-    inner = replace(scope.binding({name: variable(RANDOM + name) for name in names}), partial=[])
+    inner = replace(scope.binding({name: variable(RANDOM + name) for name in names}), partial={})
     if isinstance(operand, tree.Event):
         form = _event(context, inner, operand)
     elif isinstance(operand, tree.Law):
         raise NoMethod("a law is not a number")
     else:
         form = evaluate(context, inner, operand)
-    for part in dict.fromkeys(inner.partial):
-        require_defined(context, part, laws)
+    for part, written in inner.partial.items():
+        try:
+            require_defined(context, part, laws)
+        except NoValue as stop:
+            cause = f"with positive probability, {stop.cause}"
+            raise NoValue(cause, stop.term or written) from None
     if isinstance(node, tree.Density):
         point = evaluate(context, scope, node.point)
         return functionals.density_at(context, density_of(context, form, laws), point)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import pairwise
 
 from flint import arb, ctx
 
@@ -78,7 +79,7 @@ def _by_distribution_function(context: Context, form: Form, laws: Laws) -> Sprea
         return inner.cells[-1], expect(inner, indicator(inner, form - variable(name), "<="), laws)
 
     parts = each_cell(context, Cell(name), cumulative)
-    for (left, below), (right, above) in zip(parts, parts[1:], strict=False):
+    for (left, below), (right, above) in pairwise(parts):
         before = limit_at(context, below, name, left.hi, -1)
         after = limit_at(context, above, name, right.lo, 1)
         if not (isinstance(before, Form) and isinstance(after, Form)):

@@ -27,6 +27,7 @@ Kind: TypeAlias = Literal[
     "floor",
     "alternating",  # -1 to a whole power.
     "factorial",
+    "postponed",  # An inner integral, left to be enclosed together with the outer one.
     "deferred",  # A piece of text that waits for the values of random variables.
 ]
 Rational: TypeAlias = int | Fraction

@@ -1,7 +1,8 @@
-"""Interval bounds on a form of one variable, on a range or all the way to infinity."""
+"""Interval bounds on a form, on a box or all the way to infinity."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -27,15 +28,29 @@ class Growth:
         return Growth(self.size * other.size, self.order + other.order)
 
 
-def range_on(form: Form, name: str, values: Interval) -> Interval:
+def range_on(form: Form, box: Mapping[str, Interval]) -> Interval:
     """The values that `form` takes where it is defined."""
-    return _Bounder(name, Growth(values), ONE).visit(form).size
+    return _Bounder({name: Growth(values) for name, values in box.items()}, ONE).visit(form).size
 
 
 def growth_from(form: Form, name: str, start: int | arb) -> tuple[Growth, bool]:
     """A bound from `start`, which is at least 4, and whether `form` is surely smooth there."""
-    bounder = _Bounder(name, Growth(ONE, Fraction(1)), Interval.from_ball(arb(start)))
+    bounder = _Bounder({name: Growth(ONE, Fraction(1))}, Interval.from_ball(arb(start)))
     return bounder.visit(form), bounder.smooth
+
+
+def growth_along(form: Form, variables: Mapping[str, Growth], start: arb) -> Growth:
+    """The same bound, where each variable is itself bounded in terms of a radius."""
+    return _Bounder(variables, Interval.from_ball(start)).visit(form)
+
+
+def tail_mass(bound: Growth, start: arb) -> arb:
+    """The integral from `start` of a function so bounded. NaN if the bound does not give one."""
+    if bound.order >= -1 or not bound.size.is_finite:
+        return arb.nan()
+    rise = bound.order + 1
+    mass = bound.size * power(Interval.from_ball(start), rise) / Interval.exact(-rise)
+    return mass.lo.union(mass.hi)
 
 
 def power(base: Interval, exponent: Rational) -> Interval:
@@ -46,12 +61,15 @@ def power(base: Interval, exponent: Rational) -> Interval:
 
 
 class _Bounder:
-    def __init__(self, name: str, variable: Growth, start: Interval) -> None:
-        self.name, self.variable, self.start = name, variable, start
+    def __init__(self, variables: Mapping[str, Growth], start: Interval) -> None:
+        self.variables, self.start = variables, start
         self.smooth = True
 
+    def varies(self, atom: Atom) -> bool:
+        return not atom.names.isdisjoint(self.variables)
+
     def visit(self, form: Form) -> Growth:
-        groups = form.collect(lambda atom: self.name in atom.names)
+        groups = form.collect(self.varies)
         terms = [
             Growth(Interval.from_ball(balls.value(size))) * self.monomial(monomial)
             for monomial, size in groups.items()
@@ -90,7 +108,7 @@ class _Bounder:
 
     def atom(self, atom: Atom, count: Rational) -> Growth:
         if atom.kind == "variable":
-            base = self.variable
+            base = self.variables[atom.label]
         elif atom.kind == "log":
             base = self.log(atom.argument, from_below=count < 0)
         elif atom.kind in ("root", "inverse"):
@@ -114,7 +132,7 @@ class _Bounder:
         inner = self.visit(form)
         if not inner.size.is_finite or not inner.size.sign:
             for atom in form.atoms:
-                if atom.kind == "exp" and self.name in atom.names:
+                if atom.kind == "exp" and self.varies(atom):
                     rest = self.visit(form * forms.exp(-atom.argument))
                     if rest.size.is_finite and rest.size.sign == 1:
                         return self.add([self.visit(atom.argument), self.log_of(rest)])
@@ -132,7 +150,7 @@ class _Bounder:
 
     def exp(self, exponent: Form) -> Growth:
         result = Growth(ONE)
-        logs = exponent.collect(lambda atom: self.name in atom.names)
+        logs = exponent.collect(self.varies)
         for monomial, size in logs.items():
             atom = forms.single(monomial).atom
             if atom and atom.kind == "log":

@@ -47,16 +47,7 @@ def member(problem: Problem, point: Mapping[str, str]) -> Point | None:
     values = read_point(point)
     if values is None or set(values) != set(problem.variables):
         return None
-    domain = problem.domain
-    if not contains(
-        Domain(tuple(filter(tree.is_elementary, domain.conditions)), domain.integers), values
-    ):
-        return None
-    try:
-        others = (one for one in domain.conditions if not tree.is_elementary(one))
-        return values if all(truth(one, domain, values) for one in others) else None
-    except Undefined:
-        return None
+    return values if contains(problem.domain, values) else None
 
 
 def truth(relation: tree.Relation, domain: Domain, point: Point) -> bool | None:

@@ -9,6 +9,7 @@ from fractions import Fraction
 from verify.symbolic import balls, forms, operations
 from verify.symbolic.antiderivatives import antiderivative
 from verify.symbolic.context import Cell, Context, each_cell
+from verify.symbolic.cubature import cubature
 from verify.symbolic.derivatives import differentiate
 from verify.symbolic.factoring import is_zero, tidy
 from verify.symbolic.failures import NoMethod, NoValue
@@ -17,6 +18,7 @@ from verify.symbolic.forms import (
     HALF,
     PI,
     ZERO,
+    Atom,
     Form,
     Monomial,
     exp,
@@ -38,8 +40,7 @@ def integrate(context: Context, name: str, lo: Form | None, hi: Form | None, bod
     if lo is not None and hi is not None and context.possible(hi - lo) == {0}:
         return ZERO
     cell = Cell(context.fresh(name), lo, hi)
-    pieces = each_cell(context, cell, lambda inner: _piece(inner, body(inner, variable(cell.name))))
-    return tidy(total(pieces))
+    return tidy(total(each_cell(context, cell, lambda inner: _of_body(inner, body))))
 
 
 def is_numerical(context: Context, form: Form) -> bool:
@@ -65,10 +66,51 @@ def _diverges_at_an_end(context: Context, form: Form) -> bool:
     return diverges(context, form, cell.lo, 1) or diverges(context, form, cell.hi, -1)
 
 
+def _of_body(context: Context, body: Body) -> Form:
+    """If an integral inside has no closed form, the two are enclosed as one double integral."""
+    cell = context.cells[-1]
+    try:
+        form = body(context, variable(cell.name))
+    except NoMethod:
+        if context.outer.cells or not is_numerical(context, ZERO):
+            raise
+        context.postponed = {}
+        form = body(context, variable(cell.name))
+    try:
+        return _with_postponed(context, form) if context.postponed else _piece(context, form)
+    except NoMethod:
+        postponed, outer = context.outer.postponed, context.cells[0]
+        names = form.names.union(*(end.names for end in (cell.lo, cell.hi) if end is not None))
+        if postponed is None or names - {outer.name, cell.name}:
+            raise
+        atom = Atom("postponed", (variable(outer.name),), str(len(postponed)))
+        postponed[atom] = cell, form
+        return forms.of(atom)
+
+
+def _with_postponed(context: Context, form: Form) -> Form:
+    parts, postponed = [], context.postponed or {}
+    for monomial, size in form.collect(lambda atom: atom.kind == "postponed").items():
+        atom = forms.single(monomial).atom
+        if any(inner.kind == "postponed" for inner in size.walk()) or (monomial and not atom):
+            raise NoMethod("an integral inside it has no closed form")
+        if atom is None:
+            parts.append(_piece(context, size))
+        elif is_numerical(context, size):
+            cell, inner = postponed[atom]
+            parts.append(balls.enclosed(cubature(inner * size, context.cells[-1], cell)))
+        else:
+            raise NoMethod("an integral inside it has no closed form")
+    return total(parts)
+
+
 def _piece(context: Context, form: Form) -> Form:
     form = tidy(form)
     if not form:
         return ZERO
+    for atom in form.walk():
+        if atom.kind == "floor" and (line := linear(atom.argument, context.cells[-1].name)):
+            return _stair_by_stair(context, form, atom, line)
     may_enclose = is_numerical(context, form)
     attempts = [_closed_form, *[_enclosure] * may_enclose]
     if context.case.numerical and may_enclose and not _diverges_at_an_end(context, form):
@@ -84,6 +126,35 @@ def _piece(context: Context, form: Form) -> Form:
     raise failure or NoMethod("it has no closed form")
 
 
+def _stair_by_stair(context: Context, form: Form, stair: Atom, line: tuple[Form, Form]) -> Form:
+    """The sum, over the values of a floor, of the integral where it has that value."""
+    from verify.symbolic.sums import add_up
+
+    cell, outer, (intercept, slope) = context.cells[-1], context.outer, line
+    for end, side in ((cell.lo, 1), (cell.hi, -1)):
+        far = form * variable(cell.name) ** 2
+        if end is None and limit_at(outer, far, cell.name, None, side) != ZERO:
+            raise NoMethod("it has endless steps, and was not shown to converge")
+    ends = [
+        None if end is None else operations.floor(outer, intercept + slope * end)
+        for end in (cell.lo, cell.hi)
+    ]
+    first, last = ends[:: context.sign(slope) or 1]
+
+    def step(at: Context, level: Form) -> Form:
+        def part(inner: Context, x: Form) -> Form:
+            rise = intercept + slope * x - level
+            if inner.holds(rise, "<") or inner.holds(rise - 1, ">="):
+                return ZERO
+            return operations.substitute(
+                inner, operations.replace(form, stair, level), {cell.name: x}
+            )
+
+        return integrate(at, cell.name, cell.lo, cell.hi, part)
+
+    return add_up(outer, context.fresh("k"), first, last, step)
+
+
 def _enclosure(context: Context, form: Form) -> Form:
     cell = context.cells[-1]
     return balls.enclosed(quadrature(form, cell.name, cell.lo, cell.hi, context.case.precision))
@@ -91,7 +162,13 @@ def _enclosure(context: Context, form: Form) -> Form:
 
 def _closed_form(context: Context, form: Form) -> Form:
     cell, outer = context.cells[-1], context.outer
-    guess, rest = antiderivative(context, form, cell.name)
+    standard = total(
+        forms.single(monomial) * size
+        for monomial, size in forms.separate(form, cell.name).items()
+        if cell.lo is None and cell.hi is None and _gumbel_moment(context, monomial) is not None
+    )
+    guess, rest = antiderivative(context, form - standard, cell.name)
+    rest += standard
     by_rule = _on_whole_line(context, rest) if rest else ZERO
     try:
         # Every atom is defined on the open cell, so the antiderivative is smooth there.
@@ -152,11 +229,11 @@ def _normal_against_cdf(context: Context, monomial: Monomial) -> Form | None:
 
 
 def _gumbel_moment(context: Context, monomial: Monomial) -> Form | None:
-    """x^k * exp(m*a*x - c*exp(a*x)) is the gamma function's k-th derivative at m, for k up to 2."""
+    """x^k * exp(m*a*x - c*exp(a*x)) is the gamma function's k-th derivative at m, for k = 1, 2."""
     name = context.cells[-1].name
     k = sum(count for atom, count in monomial if atom.kind == "variable")
     others = [atom for atom, _ in monomial if atom.kind != "variable"]
-    if k not in (0, 1, 2) or [atom.kind for atom in others] != ["exp"]:
+    if k not in (1, 2) or [atom.kind for atom in others] != ["exp"]:
         return None
     groups = forms.separate(others[0].argument, name)
     slope = groups.pop(next(iter(variable(name).terms)), None)
@@ -170,5 +247,5 @@ def _gumbel_moment(context: Context, monomial: Monomial) -> Form | None:
         return None
     mean = sum(Fraction(1, j) for j in range(1, m)) - EULER - operations.log(context, -size)
     variance = PI * PI / 6 - sum(Fraction(1, j * j) for j in range(1, m))
-    moment = (forms.ONE, mean, mean * mean + variance)[int(k)]
+    moment = mean if k == 1 else mean * mean + variance
     return moment * math.factorial(m - 1) * direction / ((-size) ** m * rate ** int(k + 1))

@@ -122,7 +122,7 @@ def _by_facts(context: Context, form: Form) -> Signs:
         if -side not in signs
     ]
     rows += _cell_rows(context)
-    for monomial in form.terms:
+    for monomial in {key for part in (form, *(row.form for row in rows)) for key in part.terms}:
         rows += _floor_rows(monomial)
     rows = connected(rows, form)
     monomials = {

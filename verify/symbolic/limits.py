@@ -74,7 +74,7 @@ def eventual_sign(context: Context, form: Form) -> int:
     return context.sign(lead[0]) if lead else 0
 
 
-def floor_in_cell(context: Context, form: Form) -> int | Form | None:
+def floor_in_cell(context: Context, form: Form) -> Form | None:
     """The one value of floor(form) on a real cell, which is cut at each step if they are few."""
     cell = context.cells[-1]
     ends = [(cell.lo, 1), (cell.hi, -1)]
@@ -86,10 +86,13 @@ def floor_in_cell(context: Context, form: Form) -> int | Form | None:
         below = operations.floor(context.outer, value)
         return below - 1 if context.holds(form - below, "<") else below
     values = [limit_at(context.outer, form, cell.name, point, side) for point, side in ends]
-    stairs = [constant_floor(v) for v in values if isinstance(v, Form) and not v.names]
-    if len(stairs) < 2 or abs(stairs[0] - stairs[1]) > _MOST_STAIRS:
+    if not (isinstance(values[0], Form) and isinstance(values[1], Form)):
         return None
-    guess = sum(stairs) // 2
+    rise = tidy(values[1] - values[0])
+    if any(1 in context.possible(rise * side - _MOST_STAIRS) for side in (-1, 1)):
+        return None
+    stairs = 0 if rise.names else constant_floor(rise)
+    guess = operations.floor(context.outer, values[0]) + stairs // 2
     for _ in range(_MOST_STAIRS):
         if context.holds(form - guess, "<"):
             guess -= 1
@@ -189,23 +192,58 @@ class _Asymptotics:
                     return None
                 lead = lead[0] / under[0] ** power, lead[1] - under[1] * power
             return lead
+        divisor, is_factor = self._divisor(form)
+        if is_factor:
+            lead, common = self.lead(tidy(form / divisor)), self.lead(divisor)
+            return lead and common and (lead[0] * common[0], lead[1] + common[1])
         self.cancellations += 1
         if self.cancellations > _MOST_CANCELLATIONS:
             raise NoMethod("too many of its terms cancel to find its limit")
-        # `form * exp(-growth)` tends to zero, so it is the integral of its derivative from infinity.
-        lead = self.lead(differentiate(form * exp(-growth), self.name))
-        self.cancellations -= 1
-        if lead is None:
-            return None
-        (size, inner), here = lead, variable(self.name)
-        rate = differentiate(inner, self.name)
+        try:
+            return self._by_derivative(form, growth, divisor)
+        finally:
+            self.cancellations -= 1
+
+    def _divisor(self, form: Form) -> tuple[Form, bool]:
+        """What to divide by so that a derivative simplifies, and whether it is a common factor."""
+        atoms = [atom for atom in form.atoms if self.name in atom.names and atom.arguments]
+        if not atoms:
+            raise NoMethod("its limit was not found")
+        top = max(atoms, key=lambda atom: len(atom.key))
+        groups: dict[Monomial, Form] = {}
+        for monomial, size in separate(form, self.name).items():
+            key = tuple(
+                part for part in monomial if part[0] == top or part[0].kind == top.kind == "exp"
+            )
+            rest = tuple(part for part in monomial if part not in key)
+            groups[key] = groups.get(key, ZERO) + single(rest) * size
+        if len(groups) == 1 and next(iter(groups)):
+            return single(next(iter(groups))), True
+        if top.kind in ("log", "Phi"):
+            return groups[max(groups, key=lambda key: key[0][1] if key else 0)], False
+        simplest = min(groups, key=lambda key: len(forms.monomial_key(key)))
+        return single(simplest) * groups[simplest], False
+
+    def _by_derivative(self, form: Form, growth: Form, divisor: Form) -> tuple[Form, Form] | None:
+        """A ratio is the integral of its derivative, if that diverges or the ratio tends to 0."""
+        if (below := self.lead(divisor)) is None:
+            divisor, below = exp(growth), (ONE, growth)
+        vanishes = self.limit(growth - below[1]) != Infinite(1)
+        lead = self.lead(tidy(differentiate(form / divisor, self.name)))
+        found = lead and self._integral(*lead)
+        if vanishes or (found and self.limit(found[1]) == Infinite(1)):
+            return found and (found[0] * below[0], found[1] + below[1])
+        return self._by_derivative(form, growth, exp(growth))
+
+    def _integral(self, size: Form, growth: Form) -> tuple[Form, Form]:
+        here, rate = variable(self.name), differentiate(growth, self.name)
         order = self.limit(rate * here)
-        if isinstance(order, Form):
-            if not self.context.sign(order + 1):
-                raise NoMethod("its limit was not found")
-            return size / (order + 1), growth + inner + apply("log", here)
-        steep = self._nonzero_lead(rate)
-        return size / steep[0], growth + inner - steep[1]
+        if isinstance(order, Infinite):
+            steep = self._nonzero_lead(rate)
+            return size / steep[0], growth - steep[1]
+        if not self.context.sign(order + 1):
+            raise NoMethod("its limit was not found")
+        return size / (order + 1), growth + apply("log", here)
 
     def _nonzero_lead(self, form: Form) -> tuple[Form, Form]:
         if (lead := self.lead(form)) is None:

@@ -150,7 +150,7 @@ def compose(form: Form, name: str, value: Form, positive: str = "") -> Form:
 
 
 def replace(form: Form, atom: Atom, value: Form) -> Form:
-    """`form` with a random `value` in the place of a random `atom`."""
+    """`form` with `value` in the place of `atom`, where the caller knows it to be defined."""
     return _Substitution({}, None, {atom: value}).visit(form)
 
 

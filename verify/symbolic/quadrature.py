@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
+from collections.abc import Callable
+from functools import lru_cache
 
 from flint import acb, arb, ctx
 
 from verify.certify.decimals import to_fraction
-from verify.certify.interval import Interval
 from verify.symbolic import balls
 from verify.symbolic.failures import NoMethod
-from verify.symbolic.forms import ONE, ZERO, Form, lift, polynomial, variable
-from verify.symbolic.growth import growth_from, power
+from verify.symbolic.forms import ONE, ZERO, Form, lift, polynomial, total, variable
+from verify.symbolic.growth import growth_from, tail_mass
 from verify.symbolic.operations import compose
 
 _GUARD_BITS = 40
@@ -20,34 +20,43 @@ _MOST_STRIDES = 60
 _DOUBLINGS = 8
 
 
+@lru_cache(maxsize=256)
 def quadrature(form: Form, name: str, lo: Form | None, hi: Form | None, bits: int) -> arb:
     """The integral of a form that is smooth strictly between `lo` and `hi`, two numbers."""
+    if any(atom.kind == "floor" and name in atom.names for atom in form.walk()):
+        raise NoMethod("it has too many steps to integrate")
     with ctx.workprec(bits + _GUARD_BITS):
         origin, scale = _centre(form, name, lo, hi)
-        total = arb(0)
+        area = arb(0)
         for end, side in ((lo, -1), (hi, 1)):
             if end != origin:
-                total += _from_origin(form, name, origin, end, scale * side, bits)
-    if not total.is_finite():
+                area += _from_origin(form, name, origin, end, scale * side, bits)
+    if not area.is_finite():
         raise NoMethod("it has no closed form, and quadrature did not converge")
-    return total
+    return area
 
 
-def _centre(form: Form, name: str, lo: Form | None, hi: Form | None) -> tuple[Form, Form]:
+def bulk(form: Form, name: str) -> tuple[arb, arb]:
     """Where the mass is likely to be, and over what length. Any answer is valid."""
     peak, scale = arb(0), arb(1)
     for atom in form.walk():
-        coefficients = polynomial(atom.argument, name) if atom.kind == "exp" else None
+        terms = atom.argument.summands() if atom.kind == "exp" else []
+        coefficients = polynomial(total(term for term in terms if term.names <= {name}), name)
         sizes = [balls.value(size) for size in coefficients or []]
         if len(sizes) == 3 and sizes[2] < 0:
-            peak, scale = -sizes[1] / sizes[2] / 2, 1 / (-sizes[2]).sqrt()
-            break
+            return -sizes[1] / sizes[2] / 2, 1 / (-sizes[2]).sqrt()
         if len(sizes) == 2 and abs(sizes[1]) > 0:
             peak, scale = -sizes[0] / sizes[1], 1 / abs(sizes[1])
+    return peak, scale
+
+
+def _centre(form: Form, name: str, lo: Form | None, hi: Form | None) -> tuple[Form, Form]:
+    """A regular point of the range near the mass, and a length to start with."""
+    peak, scale = bulk(form, name)
     length = balls.value(hi - lo) if lo is not None and hi is not None else None
     if length is not None and length < scale:
         scale = length
-    origin, step = _rational(peak), _rational(scale) or ONE
+    origin, step = near_rational(peak), near_rational(scale) or ONE
     for end, side in ((lo, 1), (hi, -1)):
         if end is not None and not balls.value((origin - end) * side - step / 4) > 0:
             origin = end if _is_regular(form, name, end) else end + step * side / 2
@@ -55,7 +64,7 @@ def _centre(form: Form, name: str, lo: Form | None, hi: Form | None) -> tuple[Fo
     return origin, step
 
 
-def _rational(value: arb) -> Form:
+def near_rational(value: arb) -> Form:
     return lift(to_fraction(value.mid()) or 0) if value.is_finite() else ZERO
 
 
@@ -83,49 +92,63 @@ def _from_origin(
 def _outwards(form: Form, name: str, start: arb, end: arb | None, bits: int) -> arb:
     """Integrate in ever longer strides until what is left is negligible."""
     at = balls.function(form, name)
-    total, left, rest = arb(0), start, arb.nan()
+    area, left, rest = arb(0), start, arb.nan()
     for stride in range(1, _MOST_STRIDES):
         right = arb(2) ** (
             stride if stride <= _DOUBLINGS else _DOUBLINGS + (stride - _DOUBLINGS) ** 2
         )
         is_last = end is not None and not right < end
         right = end if end is not None and is_last else right
-        tolerance = abs(total).lower().max(arb(0)) * arb(2) ** -(bits + 8)
+        tolerance = abs(area).lower().max(arb(0)) * arb(2) ** -(bits + 8)
         if stride <= _DOUBLINGS:
-            total += _arb_integral(at, left, right, tolerance, bits)
+            area += _arb_integral(at, left, right, tolerance, bits)
         else:
-            total += _arb_integral(
+            area += _arb_integral(
                 lambda s, flag: at(s.exp(), flag) * s.exp(),
                 left.log(),
                 right.log(),
                 tolerance,
                 bits,
             )
-        if is_last or not total.is_finite():
-            return total
+        if is_last or not area.is_finite():
+            return area
         left = right
         if stride >= 2:
             rest = _tail(form, name, left) if end is None else _tail(form, name, left).union(0)
-            if rest.is_finite() and rest.rad() <= (abs(total) * arb(2) ** -bits).max(total.rad()):
+            if rest.is_finite() and rest.rad() <= (abs(area) * arb(2) ** -bits).max(area.rad()):
                 break
-    return total + rest
+    return area + rest
 
 
 def _tail(form: Form, name: str, start: arb) -> arb:
-    bound, _ = growth_from(form, name, start)
-    if bound.order >= -1 or not bound.size.is_finite:
-        return arb.nan()
-    rise = bound.order + Fraction(1)
-    mass = bound.size * power(Interval.from_ball(start), rise) / Interval.exact(-rise)
-    return mass.lo.union(mass.hi)
+    return tail_mass(growth_from(form, name, start)[0], start)
 
 
-def _arb_integral(at: object, lo: arb, hi: arb, tolerance: arb, bits: int) -> arb:
+def _arb_integral(at: Callable[..., acb], lo: arb, hi: arb, tolerance: arb, bits: int) -> arb:
+    goal = arb(2) ** -(bits + 8)
     if not tolerance > 0:
-        probes = (at(acb(lo + (hi - lo) * k / 7), False) for k in (1, 3, 6))  # type: ignore[operator]
+        probes = (at(acb(lo + (hi - lo) * k / 7), False) for k in (1, 3, 6))
         sizes = [abs(probe.mid()).upper() for probe in probes if probe.is_finite()]
-        tolerance = max(sizes, default=arb(0)) * abs(hi - lo).upper() * arb(2) ** -(bits + 8)
-    found = acb.integral(
-        at, lo, hi, rel_tol=arb(2) ** -(bits + 8), abs_tol=tolerance, eval_limit=_MOST_EVALUATIONS
-    )
+        tolerance = max(sizes, default=arb(0)) * abs(hi - lo).upper() * goal
+    raised: list[BaseException] = []
+
+    def guarded(point: acb, analytic: bool) -> acb:
+        """An exception, `OutOfTime` above all, cannot pass through Arb and is kept for later."""
+        try:
+            return acb(0) if raised else at(point, analytic)
+        except BaseException as error:
+            raised.append(error)
+            return acb(0)
+
+    try:
+        found = acb.integral(
+            guarded, lo, hi, rel_tol=goal, abs_tol=tolerance, eval_limit=_MOST_EVALUATIONS
+        )
+    except SystemError as error:  # The alarm rang just outside the guard.
+        cause: BaseException = error
+        while isinstance(cause, SystemError) and cause.__cause__:
+            cause = cause.__cause__
+        raise cause from None
+    if raised:
+        raise raised[0]
     return found.real

@@ -13,12 +13,13 @@ from verify.language.problem import Domain, Problem
 from verify.symbolic import balls
 from verify.symbolic.brackets import bracket
 from verify.symbolic.cases import Branch, Leaf, explore
-from verify.symbolic.context import SIGNS, Context
+from verify.symbolic.context import SIGNS, Context, Split
 from verify.symbolic.evaluation import Scope, evaluate
 from verify.symbolic.factoring import tidy
 from verify.symbolic.failures import NoMethod, Stop
-from verify.symbolic.forms import EULER, Form, of, single, total, variable
+from verify.symbolic.forms import EULER, Form, linear, of, single, total, variable
 from verify.symbolic.lemmas import Lemmas
+from verify.symbolic.operations import substitute
 from verify.symbolic.writing import is_long, relation, show, to_tree
 
 _DIGITS = 24
@@ -92,15 +93,10 @@ def _decimal_bounds(form: Form) -> tuple[tree.Expr, tree.Expr]:
     return ends[0], ends[1]
 
 
-def terms_of(problem: Problem) -> list[tree.Expr]:
-    parts = (problem.relation, *problem.domain.conditions)
-    return list(dict.fromkeys(term for part in parts for term in tree.terms(part)))
-
-
 def derive(problem: Problem, lemmas: Lemmas) -> list[Leaf[Values]]:
     def work(context: Context, scope: Scope) -> Values:
         found = Values({}, {})
-        for term in terms_of(problem):
+        for term in tree.terms(problem.relation):
             try:
                 found.exact[term] = tidy(evaluate(context, scope, term))
             except NoMethod:
@@ -118,7 +114,7 @@ def eliminated(problem: Problem, leaf: Leaf[Values]) -> Problem | NoMethod:
     if isinstance(values, Stop):
         return NoMethod(values.cause, values.term)
     written: dict[tree.Expr, tree.Expr] = {}
-    for term in terms_of(problem):
+    for term in tree.terms(problem.relation):
         try:
             if term in values.exact:
                 written[term] = unknowns.write(values.exact[term])
@@ -127,23 +123,56 @@ def eliminated(problem: Problem, leaf: Leaf[Values]) -> Problem | NoMethod:
                 written[term] = unknowns.between(lo, hi, "total")
         except NoMethod as stop:
             return NoMethod(stop.cause, term)
-    others = [one for one in problem.domain.conditions if not tree.is_elementary(one)]
-    more = [*unknowns.conditions, *(tree.replace_terms(one, written) for one in others)]
-    domain = replace(leaf.domain, conditions=(*leaf.domain.conditions, *more))
+    domain = replace(leaf.domain, conditions=(*leaf.domain.conditions, *unknowns.conditions))
     return Problem(tree.replace_terms(problem.relation, written), domain)
 
 
 def prove(problem: Problem, leaf: Leaf[Values], lemmas: Lemmas, steps: int) -> list[Step] | None:
     """A proof of one case: of the relation as written, or else of its difference simplified."""
     written = eliminated(problem, leaf)
-    if isinstance(written, Problem) and (proof := lemmas.prove(written, steps)) is not None:
-        return _shown(written.relation, proof)
-    if isinstance(leaf.result, Stop) or leaf.result.between:
+    if isinstance(leaf.result, Stop):
         return None
+    if leaf.result.between and (
+        proof := _prove_simplified(problem, leaf, leaf.result, lemmas, steps)
+    ):
+        return proof
+    if isinstance(written, Problem) and (proof := lemmas.prove(written, steps)):
+        return _shown(written.relation, proof)
+    return _prove_simplified(problem, leaf, leaf.result, lemmas, steps)
+
+
+def _gap(context: Context, scope: Scope, claim: tree.Relation, values: Values) -> Form:
+    """Left less right, with each bounded sum at the end that is worst for the claim."""
+    names = {term: f"#{index}" for index, term in enumerate(tree.terms(claim))}
+    plain = tree.replace_terms(claim, {term: tree.Name(name) for term, name in names.items()})
+    known = {
+        names[term]: substitute(context, form, scope.values) for term, form in values.exact.items()
+    }
+    try:
+        left, right = (
+            evaluate(context, scope.binding(known), side) for side in (plain.left, plain.right)
+        )
+    except Split as split:
+        if any(name in split.form.names for name in names.values()):
+            raise NoMethod("the claim is not linear in a sum") from None
+        raise
+    gap = tidy(left - right)
+    for term, ends in values.between.items():
+        line = linear(gap, names[term])
+        if not line or claim.operator in ("==", "!=") or any(n[0] == "#" for n in line[1].names):
+            raise NoMethod("the claim is not linear in a sum")
+        is_upper = (context.sign(line[1], "either") > 0) == (claim.operator in ("<", "<="))
+        gap = tidy(line[0] + line[1] * substitute(context, ends[is_upper], scope.values))
+    return gap
+
+
+def _prove_simplified(
+    problem: Problem, leaf: Leaf[Values], values: Values, lemmas: Lemmas, steps: int
+) -> list[Step] | None:
     claim = problem.relation
 
     def difference(context: Context, scope: Scope) -> tuple[Form, bool]:
-        gap = tidy(evaluate(context, scope, claim.left) - evaluate(context, scope, claim.right))
+        gap = _gap(context, scope, claim, values)
         return gap, context.possible(gap) <= SIGNS[claim.operator]
 
     found: list[Step] = []

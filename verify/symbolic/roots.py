@@ -47,7 +47,7 @@ def _isolate(form: Form, name: str, start: arb, end: arb) -> tuple[int, list[For
     slope = differentiate(form, name)
 
     def sign_at(point: arb) -> int | None:
-        return range_on(form, name, Interval(point, point)).sign
+        return range_on(form, {name: Interval(point, point)}).sign
 
     signs: list[int] = []
     points: list[Form] = []
@@ -56,9 +56,9 @@ def _isolate(form: Form, name: str, start: arb, end: arb) -> tuple[int, list[For
         if not pending:
             return signs[0], points
         lo, hi = pending.pop()
-        values = range_on(form, name, Interval(lo, hi))
+        values = range_on(form, {name: Interval(lo, hi)})
         ends = [values.sign] * 2
-        if not values.sign and values.is_finite and range_on(slope, name, Interval(lo, hi)).sign:
+        if not values.sign and values.is_finite and range_on(slope, {name: Interval(lo, hi)}).sign:
             left, right = sign_at(lo), sign_at(hi)
             # A monotone function that is zero at an end of the cell has one sign inside it.
             ends = [right if left == 0 and lo == start else left, left if right == 0 and hi == end else right]  # fmt: skip

@@ -14,7 +14,7 @@ from verify.symbolic import balls, forms
 from verify.symbolic.derivatives import differentiate
 from verify.symbolic.failures import NoMethod
 from verify.symbolic.forms import ONE, Form, Monomial, exp, lift, linear, separate, single, total
-from verify.symbolic.growth import growth_from, power, range_on
+from verify.symbolic.growth import growth_from, power, range_on, tail_mass
 from verify.symbolic.quadrature import quadrature
 
 _GUARD_BITS = 64
@@ -184,7 +184,7 @@ def _enclosed(weight: Weight, rest: Form, name: str, lo: int, hi: int | None, bi
 def _beyond(rest: Form, name: str, k: int, end: int | None, change: arb) -> arb:
     """A bound on the terms after k, as a multiple of the weight at k."""
     if end is not None:
-        size = abs(range_on(rest, name, Interval.between(min(k, end), max(k, end)))).hi
+        size = abs(range_on(rest, {name: Interval.between(min(k, end), max(k, end))})).hi
     elif k >= 4:
         bound, _ = growth_from(rest, name, k)
         size = (abs(bound.size) * power(Interval.exact(k), bound.order)).hi
@@ -213,8 +213,5 @@ def _smooth_sum(form: Form, name: str, lo: int, hi: int | None, bits: int) -> li
             for order in range(2, _EULER_MACLAURIN_ORDER + 1, 2):
                 value = balls.function(derivatives[order - 1], name)(arb(end), False)
                 result += side * value * arb.bernoulli(order) / math.factorial(order)
-    mass = (
-        abs(last.size) * power(Interval.exact(lo), last.order + 1) / Interval.exact(-last.order - 1)
-    )
     most = abs(arb.bernoulli(_EULER_MACLAURIN_ORDER)) / math.factorial(_EULER_MACLAURIN_ORDER)
-    return [result + most * mass.hi * arb(0, 1)]
+    return [result + most * abs(tail_mass(last, arb(lo))) * arb(0, 1)]

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from fractions import Fraction
+from itertools import pairwise
 
-from verify.symbolic import forms, operations
+from verify.symbolic import forms
 from verify.symbolic.antiderivatives import partial_fractions
 from verify.symbolic.context import Cell, Context, each_cell
 from verify.symbolic.factoring import is_zero, tidy
@@ -54,6 +54,8 @@ def _piece(context: Context, body: Body) -> Form:
     cell, outer = context.cells[-1], context.outer
     lo = cell.lo or ZERO
     count = None if cell.hi is None else (cell.hi - lo + 1).whole
+    if count is None and cell.hi is not None and outer.possible(cell.hi - lo) == {0}:
+        count = 1
     if count is None or count > _FEW_TERMS:
         try:
             return _of_form(context, tidy(body(context, variable(cell.name))))
@@ -258,7 +260,7 @@ def _full_series(
     differences, parts = [(start + j) ** degree for j in range(degree + 1)], []
     for m in range(degree + 1):
         size = differences[0] / factorial(context, lift(m)) * ratio**m
-        differences = [b - a for a, b in zip(differences, differences[1:], strict=False)]
+        differences = [b - a for a, b in pairwise(differences)]
         if end is None:
             parts.append(size * exp(ratio))
         elif context.is_zero(ratio + 1):
@@ -274,6 +276,6 @@ def _vandermonde(context: Context, starts: list[Form], ends: list[Form]) -> Form
     cell, outer = context.cells[-1], context.outer
     if cell.lo not in starts or cell.hi not in ends:
         raise NoMethod("the sum has no closed form")
-    factorial_of: Callable[[Form], Form] = lambda form: operations.factorial(outer, form)  # noqa: E731
-    below = product(factorial_of(end - start) for start in starts for end in ends)
-    return factorial_of(total(ends) - total(starts)) / below
+    below = product(factorial(outer, end - start) for start in starts for end in ends)
+    outer.note("Sum by Vandermonde's identity")
+    return factorial(outer, total(ends) - total(starts)) / below

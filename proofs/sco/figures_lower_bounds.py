@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from .searches import search
 LEVELS = [1 / S for S in (2, 3, 4, 5, 6, 8, 10, 12)]
 
 
+@lru_cache(maxsize=128)
 def queries_used(protocol: Learner, oracle: Oracle, setting: Setting) -> int:
     """For a protocol whose number of queries is fixed in advance."""
     return int(models.play(protocol, oracle, setting, rng=np.random.default_rng(0)).query_counts[0])

@@ -80,10 +80,12 @@ def cost_of_the_repair(rng: Generator, effort: str) -> Figure:
     )
 
 
-def guesses_against_truth(rng: Generator) -> Figure:
-    series, rates = [], []
+def guesses_against_truth(rng: Generator, effort: str) -> Figure:
+    series, rates, runs = [], [], 30 if effort == "quick" else 80
     for name, protocol in PROTOCOLS.items():
-        games = play(protocol, gaussian_noise, LEAK, [models.maximum_likelihood], rng=rng, runs=80)
+        games = play(
+            protocol, gaussian_noise, LEAK, [models.maximum_likelihood], rng=rng, runs=runs
+        )
         series.append(Series(name, games.minimisers.tolist(), games.guesses[0].tolist(), "points"))
         rates.append(int(games.wins.sum()))
     return Figure(
@@ -92,8 +94,8 @@ def guesses_against_truth(rng: Generator) -> Figure:
         "the adversary's guess",
         series,
         "Each point is a run, and a guess on the diagonal is right. From the queries alone, the "
-        f"adversary wins {rates[0]} of 80 runs against Algorithm 1, where the theorem allows 8 on "
-        f"average, and {rates[1]} against the repair. {AT_LEAK}",
+        f"adversary wins {rates[0]} of {runs} runs against Algorithm 1, where the theorem allows "
+        f"{runs // 10} on average, and {rates[1]} against the repair. {AT_LEAK}",
     )
 
 
@@ -121,8 +123,8 @@ def projections_against_truth(rng: Generator) -> Figure:
     )
 
 
-def wins_before_and_after(rng: Generator) -> Figure:
-    setting, runs = Setting(T=200_000), 200
+def wins_before_and_after(rng: Generator, effort: str) -> Figure:
+    setting, runs = Setting(T=100_000), 60 if effort == "quick" else 400
     numbers = [float(i) for i in range(1, len(ADVERSARIES) + 1)]
     series = []
     for name, protocol in PROTOCOLS.items():

@@ -44,7 +44,7 @@ paper.claim(
     at=SEARCHES,
     measured_by=SIMULATED_INFORMATION,
     draws=20_000,
-    uses=["sco.information.processing", "sco.information.kl-sum", "sco.information.uniform"],
+    uses=["sco.information.processing", "sco.information.kl-sum"],
     title="Information is at most the largest KL per query, inside and outside the ball",
     where="Lemma 3, with the largest pairwise KL in place of the mean",
     unchecked="It is checked on small searches with noisy signs, and not for every strategy.",

@@ -100,6 +100,7 @@ paper.claim(
     uses=[
         "sco.sampling",
         "sco.fano",
+        "sco.information.uniform",
         "sco.packing.per-ball",
         "sco.packing.per-ball.mended",
         "sco.sampling.ball-centre",

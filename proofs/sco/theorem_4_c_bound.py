@@ -31,7 +31,13 @@ INSTANCES = [
     {"kappa": kappa, "sigma": sigma, "eps": 0.005, "eps_adv": 0.04, "delta": 0.05, "delta_adv": 0.1}
     for kappa, sigma in ((1.5, 0.2), (2, 0.02), (3, 0.0002))
 ]
-PRINTED_STEPS = ["sco.sampling", "sco.pair.near-root", "sco.pair.ball", "sco.kl-order"]
+PRINTED_STEPS = [
+    "sco.sampling",
+    "sco.information.uniform",
+    "sco.pair.near-root",
+    "sco.pair.ball",
+    "sco.kl-order",
+]
 SOUND_STEPS = [
     "sco.sampling.ball-centre",
     "sco.fano.two-points",

@@ -106,7 +106,10 @@ paper.claim(
     "sco.protocol.accuracy.function-error",
     f"P(lam*{ERROR}^kappa > C2(kappa, W)*eta(n, kappa, lam, W)) <= delta",
     given=WHOLE_CELLS,
-    at=[{**one, "noise": "bounded", "delta": 0.1} for one in LONG_ENOUGH[:2]],
+    at=[
+        {**USUAL, "noise": "bounded", "delta": 0.1, "T": 4_200_000, "kappa": kappa, "sigma": sigma}
+        for kappa, sigma in ((1.5, 0.5), (2, 0.1))
+    ],
     draws=1024,
     uses="sco.protocol.accuracy.epoch",
     title="The same in function error, with bounded noise",

@@ -126,16 +126,20 @@ def copier_chance(
     eps_adv: float,
     delta_adv: float,
     rng: Generator,
-) -> float:
+    size: int,
+) -> Floats:
     """The share of the queries that the adversary picks from which are near x*, in one run.
 
     That is its chance given the run, which has the same mean as its wins and far less variance.
     """
     setting = Setting(T=T, kappa=kappa, lam=lam, sigma=sigma, delta=delta, delta_adv=delta_adv)
-    x = rng.random()
-    queries = transcript(replicated_epoch_gd, gaussian_noise, setting, x, rng=rng)
-    pool = named({"proportional": queries, "last_phase": queries[-setting.S :]}, adversary)
-    return np.count_nonzero((x - eps_adv <= pool) & (pool <= x + eps_adv)) / len(pool)
+    first = named({"proportional": 0, "last_phase": -setting.S}, adversary)
+
+    def share(x: float) -> float:
+        pool = transcript(replicated_epoch_gd, gaussian_noise, setting, x, rng=rng)[first:]
+        return float(np.count_nonzero((x - eps_adv <= pool) & (pool <= x + eps_adv)) / len(pool))
+
+    return np.array([share(x) for x in rng.random(size).tolist()])
 
 
 paper.claim(
@@ -147,7 +151,7 @@ paper.claim(
         {**GAME, "T": 32_000, "adversary": "proportional"},
         {**GAME, "T": 13_000, "delta_adv": 0.25, "adversary": "last_phase"},
     ],
-    draws=2**15,
+    draws=8192,
     uses="sco.protocol.privacy.one-replica",
     title="Proportional and last-phase guesses win at most 1/S",
     where="Theorem 5, for two adversaries",

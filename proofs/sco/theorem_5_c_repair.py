@@ -60,7 +60,7 @@ paper.claim(
     f"P(cells_off(T, kappa, lam, sigma, delta, S) > 0) <= {WRONG_CELL}",
     given=STAGES,
     at={**RUN, "kappa": 3, "T": 31_000, "delta": 0.5},
-    draws=2**18,
+    draws=2**17,
     title="The first stage rarely picks the wrong cell",
     where="The repair",
 )

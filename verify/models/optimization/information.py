@@ -70,7 +70,7 @@ class Experiment:
 
     def error(self) -> Fraction:
         """The chance of a wrong decision."""
-        return Fraction(1) - sum((max(joint) for joint in self._ends.values()), Fraction(0))
+        return Fraction(1 - sum(max(joint) for joint in self._ends.values()))
 
     def information(self, *, of_decision: bool = False) -> arb:
         """The mutual information of x* and the transcript, or of x* and the decision."""
@@ -84,7 +84,7 @@ class Experiment:
 
     def queries_within(self, low: Fraction, high: Fraction) -> Fraction:
         """The expected number of queries in [low, high]."""
-        return sum((sum(w) for x, w in self._asked.values() if low <= x <= high), Fraction(0))
+        return Fraction(sum(sum(w) for x, w in self._asked.values() if low <= x <= high))
 
     def largest_kl(self, where: Callable[[Fraction], bool]) -> arb:
         """The largest KL between two points' answers, at any query made that `where` accepts."""

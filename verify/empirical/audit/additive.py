@@ -127,7 +127,5 @@ def _card(all_bins: Sequence[Bins], effects: Sequence[Floats]) -> ScoreCard | No
     for bins, effect in zip(all_bins, effects, strict=True):
         points = np.round(effect / unit) + 0.0
         if points.any():
-            steps = np.flatnonzero(np.diff(points[: bins.ranges]))
-            kept = np.concatenate([[0], steps + 1, np.arange(bins.ranges, bins.size)])
-            terms.append(Term(replace(bins, edges=bins.edges[steps]), points[kept]))
+            terms.append(Term(*bins.fused(points)))
     return ScoreCard(tuple(terms), unit)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from verify.empirical.audit.features import Feature
 from verify.empirical.audit.table import Bits, Floats, Table, bits, number_text
 
 Codes = NDArray[np.uint8]
+V = TypeVar("V", bound=np.generic)
 
 _CACHED_ROWS = 2**15
 
@@ -41,15 +43,24 @@ class Bins:
 
     def codes(self, values: Floats) -> Codes:
         codes = np.zeros(len(values), np.uint8)
+        usual = np.searchsorted(self.edges, self.atoms.view(np.float64), "right")
+        usual[np.isnan(self.atoms.view(np.float64))] = self.ranges
+        jumps = (np.arange(self.ranges + 1, self.size) - usual).astype(np.uint8)
         # With few edges, comparing in the cache beats a binary search that cannot predict a branch.
         for start in range(0, len(values), _CACHED_ROWS):
             part, found = values[start : start + _CACHED_ROWS], codes[start : start + _CACHED_ROWS]
             for edge in self.edges:
                 found += (part >= edge).view(np.uint8)
-            np.putmask(found, np.isnan(part), self.ranges)
-            for code, atom in enumerate(self.atoms, self.ranges + 1):
-                np.putmask(found, bits(part) == atom, code)
+            found += np.isnan(part).view(np.uint8) * np.uint8(self.ranges)
+            for atom, jump in zip(self.atoms, jumps, strict=True):
+                found += (bits(part) == atom).view(np.uint8) * jump
         return codes
+
+    def fused(self, values: NDArray[V]) -> tuple[Bins, NDArray[V]]:
+        """These bins and a value for each, without the edges at which the value does not change."""
+        steps = np.flatnonzero(np.diff(values[: self.ranges]))
+        kept = np.concatenate([[0], steps + 1, np.arange(self.ranges, self.size)])
+        return replace(self, edges=self.edges[steps]), values[kept]
 
     def text(self, code: int) -> str:
         if code > self.ranges:

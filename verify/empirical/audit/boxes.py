@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from verify.empirical.audit.bins import Bins
 from verify.empirical.audit.events import Words
 from verify.empirical.audit.merit import Goal
 from verify.empirical.audit.profile import Profile
-from verify.empirical.audit.table import Contrast, Floats, Mask, Table
+from verify.empirical.audit.table import Contrast, Floats, Mask, Places, Table
 
 _MAX_CONDITIONS = 12
 _CAUTION = 3.5
@@ -23,12 +23,6 @@ class Condition:
 
     bins: Bins
     allowed: Mask
-
-    def simplified(self) -> Condition:
-        bins = self.bins
-        steps = np.flatnonzero(np.diff(self.allowed[: bins.ranges]))
-        kept = np.concatenate([[0], steps + 1, np.arange(bins.ranges, bins.size)])
-        return Condition(replace(bins, edges=bins.edges[steps]), self.allowed[kept])
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,13 +64,13 @@ def grow_box(profiles: Sequence[Profile], contrast: Contrast, side: int, goal: G
             break
         reached, owner = merits[best], owners[best]
         allowed = options[owner][best - starts[owner]] > 0
-        conditions.append(Condition(profiles[owner].bins, allowed).simplified())
+        conditions.append(Condition(*profiles[owner].bins.fused(allowed)))
         rows = rows[allowed.take(profiles[owner].codes.take(rows))]
         histograms = _histograms(profiles, contrast, rows)
     return Box(tuple(conditions)) if len(conditions) > 1 else None
 
 
-def _histograms(profiles: Sequence[Profile], contrast: Contrast, rows: np.ndarray) -> list[Floats]:
+def _histograms(profiles: Sequence[Profile], contrast: Contrast, rows: Places) -> list[Floats]:
     parts = np.split(rows, [np.searchsorted(rows, contrast.split)])
     weights = [
         None if side.weights is None else contrast.weights[part]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -11,9 +11,9 @@ import numpy as np
 from verify.empirical.audit.additive import ScoreCard
 from verify.empirical.audit.bins import Bins
 from verify.empirical.audit.events import Words
-from verify.empirical.audit.features import Feature, on_both
+from verify.empirical.audit.features import Feature, find_vectors, on_both
 from verify.empirical.audit.profile import Profile
-from verify.empirical.audit.table import Bits, Contrast, Floats, Table, row_keys
+from verify.empirical.audit.table import Bits, Contrast, Floats, Places, Table, row_keys
 
 _MAX_CELLS = 4096
 _CELLS_IN_A_SENTENCE = 4
@@ -41,7 +41,9 @@ class CellScores:
         chosen = np.flatnonzero(sign * self.scores >= cut)
         rows = self.values[chosen]
         cells = [_grouped(self._texts(row)) for row in rows[np.lexsort(rows.T[::-1])]]
-        subject = _grouped([part.name for part in self.parts])
+        names = tuple(part.name for part in self.parts)
+        whole = [vector.name for vector in find_vectors(names) if vector.columns == names]
+        subject = _grouped(whole or names)
         if len(cells) <= _CELLS_IN_A_SENTENCE:
             return Words(f"{subject} is {' or '.join(cells)}")
         return Words(f"{subject} is one of these {len(cells)}", tuple(cells))
@@ -71,8 +73,27 @@ class CellCounts:
         self.size = len(kept)
         self._keys, self._counts = distinct[kept], counts[:, kept]
         self._examples = _rows_of(contrast, example[kept])
+        if self.size > 1 and self._counts.sum() > 0.999 * counts.sum():
+            self._drop_redundant_parts()
         self._log_ratios = np.log((self._counts[0] + 0.5) / (self._counts[1] + 0.5))
         self._variances = (1 / (self._counts + 0.5)).sum(axis=0)
+
+    def _drop_redundant_parts(self) -> None:
+        """Keep only the parts that tell cells apart: a string needs no spelling out."""
+        needed: list[Feature] = []
+        cells = 1
+        for part in self._parts:
+            keys = row_keys((each(self._examples) for each in [*needed, part]), self.size)
+            if (distinct := len(np.unique(keys))) > cells:
+                needed.append(part)
+                cells = distinct
+            if cells == self.size:
+                order = np.argsort(keys)
+                self._parts, self._keys = tuple(needed), keys[order]
+                self._counts = self._counts[:, order]
+                columns = {name: column[order] for name, column in self._examples.columns.items()}
+                self._examples = Table(self.size, columns)
+                return
 
     def cautious(self, sign: int) -> CellScores:
         """Log ratios moved against `sign` by their error: finds a few cells that stand out."""
@@ -89,9 +110,10 @@ class CellCounts:
 
     def _scored(self, scores: Floats) -> CellScores:
         values = np.array([part(self._examples) for part in self._parts]).T
-        text: Callable[[np.float64], str] = self._contrast.text
         patterns = np.unique(np.ascontiguousarray(values).view(np.uint64))
-        labels = dict(zip(patterns.tolist(), map(text, patterns.view(np.float64)), strict=True))
+        labels = dict(
+            zip(patterns.tolist(), map(self._contrast.text, patterns.view(np.float64)), strict=True)
+        )
         return CellScores(self._parts, self._keys, scores, values, labels)
 
 
@@ -135,7 +157,7 @@ def _chi_square(counts: Floats) -> float:
     return float(np.sum((counts[0] - counts[1]) ** 2 / np.maximum(counts[0] + counts[1], 1)))
 
 
-def _rows_of(contrast: Contrast, places: np.ndarray[tuple[int, ...], np.dtype[np.intp]]) -> Table:
+def _rows_of(contrast: Contrast, places: Places) -> Table:
     first, second = contrast.sides
     in_first = places < contrast.split
     from_first, from_second = places * in_first, (places - contrast.split) * ~in_first

@@ -45,9 +45,12 @@ def encode(batch: Any, rows: int, known: Set[str] = frozenset()) -> Table:
     """
     encoder = _Encoder(known)
     columns: Columns = {}
-    if isinstance(batch, tuple | dict):
-        for key, part in batch.items() if isinstance(batch, dict) else enumerate(batch):
-            columns |= encoder.array(part, f"output[{key!r}]", 1)
+    if isinstance(batch, tuple):
+        for index, part in enumerate(batch):
+            columns |= encoder.array(part, f"output[{index}]", 1)
+    elif isinstance(batch, dict):
+        for key, part in batch.items():
+            columns |= encoder.array(part, f"output.get({_key_text(key)})", 1)
     elif isinstance(batch, np.ndarray):
         columns = encoder.array(batch, "output", 0)
     else:
@@ -66,7 +69,7 @@ class _Encoder:
         return from_bits(pattern)
 
     def array(self, values: NDArray[Any], name: str, depth: int) -> Columns:
-        if values.dtype.kind not in "biuf" or np.ma.isMaskedArray(values):
+        if depth > _MAX_DEPTH or values.dtype.kind not in "biuf" or np.ma.isMaskedArray(values):
             return self.objects(values.tolist(), name, depth)
         if values.ndim > 1:
             columns = {f"len({name})": np.broadcast_to(float(values.shape[1]), len(values))}

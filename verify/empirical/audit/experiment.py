@@ -31,6 +31,7 @@ DEFAULT_TIMEOUT = 30.0
 # Independent draws fail the test that their chunks agree with about this chance for each chunk.
 _AGREEMENT_ALPHA = 1e-15
 _DETAILS_IN_A_DESCRIPTION = 64
+_HURRIED = "The clock set the number of draws. For a result that repeats, give only `draws`."
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ def run_experiment(
         pairs_tried=len(indexed),
         events_tried=race.events_tried,
         families=tuple(race.families),
-        notes=tuple(sampler.notes),
+        notes=(*sampler.notes, *([_HURRIED] if sampler.hurried else [])),
     )
 
 
@@ -149,6 +150,8 @@ def _decide(race: Race, goal: Goal, claimed: Claimed | None) -> tuple[Choice, De
     """Aim at the highest limit, unless only a sturdier event promises to refute the claim."""
 
     def planned(choice: Choice, *alphas: float) -> tuple[Choice, Design]:
+        if choice.merit <= 0:  # Nothing was seen. Two limits then report 0 far more reliably.
+            return choice, Design(0.5, by_coin=False)
         return choice, best_design(*choice.chances, goal.draws, goal.delta, alphas)
 
     if claimed is None:

@@ -13,8 +13,13 @@ from verify.empirical.audit.merit import Goal, caution_for
 from verify.empirical.audit.table import Contrast, Floats, Mask, Table
 from verify.empirical.audit.tally import Tally, readable_cuts
 
-# The prior odds that an event which the other input did not produce is impossible for it.
-_EXCLUSIVE_ODDS = 0.02
+# The prior odds that an event which the other input did not produce is impossible for it. They
+# are far better for an exact value than for a tail.
+_EXCLUSIVE_ODDS = 0.002
+_EXCLUSIVE_VALUE_ODDS = 0.2
+# How far a cautious forecast tends to lie below the true log ratio.
+_UNDERSTATEMENT = 0.3
+_WORDINESS_CAUTION = 0.4
 _SAFE_SHARES = np.array([0.95, 0.85])
 
 
@@ -23,7 +28,7 @@ class Proposal:
     """A score whose tail on the side of `sign` should favour the input `side`.
 
     `log_choices` says among how many it was picked, if so few that the draws it was learnt from
-    still count as evidence. `plain` scores read well, and win a near tie.
+    still count as evidence. `wordiness` runs from 0 to 1: an event that reads well wins a near tie.
     """
 
     family: str
@@ -31,7 +36,7 @@ class Proposal:
     side: int
     sign: int
     log_choices: float = math.inf
-    plain: bool = False
+    wordiness: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +54,7 @@ class Ladder:
 
     def merits(self, fresh: Floats, fresh_draws: int, goal: Goal, caution: float) -> Floats:
         """A forecast for each rung, from `fresh` counts laid out as `learnt` is."""
-        caution += 0.0 if self.proposal.plain else 0.25
+        caution += _WORDINESS_CAUTION * self.proposal.wordiness
         merits = goal.forecast(fresh[0], fresh[1], fresh_draws, caution)
         if math.isinf(self.proposal.log_choices):
             return merits
@@ -69,19 +74,18 @@ class Ladder:
         hoped = self.exclusive & (fresh[1] == 0) & (fresh[0] > 0)
         if not hoped.any():
             return merits
-        per_hit = math.log1p(math.exp(-max(rival_loss, 0.0)))
+        per_hit = math.log1p(math.exp(-max(rival_loss, 0.0) - _UNDERSTATEMENT))
+        odds = _EXCLUSIVE_VALUE_ODDS if len(self.cuts) == 1 else _EXCLUSIVE_ODDS
         log_odds = np.maximum(
             math.log(_EXCLUSIVE_ODDS) + per_hit * fresh[0],
-            math.log(5 * _EXCLUSIVE_ODDS)
-            - self.proposal.log_choices
-            + per_hit * (fresh[0] + self.learnt[0]),
+            math.log(odds) - self.proposal.log_choices + per_hit * (fresh[0] + self.learnt[0]),
         )
         belief = 0.5 + 0.5 * np.tanh(log_odds / 2)
         gain = np.maximum(goal.forecast_if_exclusive(fresh[0], fresh_draws) - merits, 0)
         return np.where(hoped, merits + belief * gain, merits)
 
 
-def build_ladders(proposals: Sequence[Proposal], contrast: Contrast) -> list[Ladder]:
+def build_ladders(proposals: Sequence[Proposal], contrast: Contrast, goal: Goal) -> list[Ladder]:
     ladders = []
     for score in dict.fromkeys(proposal.score for proposal in proposals):
         tallies = [Tally(score(side), side.weights) for side in contrast.sides]
@@ -89,7 +93,18 @@ def build_ladders(proposals: Sequence[Proposal], contrast: Contrast) -> list[Lad
             if proposal.score == score and tallies[proposal.side].total:
                 favoured, other = tallies[proposal.side], tallies[1 - proposal.side]
                 ladders.append(_ladder(proposal, favoured, other, contrast.draws[proposal.side]))
-    return ladders
+    return _undominated(ladders, goal)
+
+
+def _undominated(ladders: list[Ladder], goal: Goal) -> list[Ladder]:
+    """Without those that, flattered as they are by their own draws, still trail a sure one."""
+
+    def best(ladder: Ladder, caution: float) -> float:
+        return float(goal.forecast(*ladder.learnt, ladder.draws, caution).max())
+
+    rigid = [ladder for ladder in ladders if math.isfinite(ladder.proposal.log_choices)]
+    sure = max((best(r, caution_for(r.proposal.log_choices)) for r in rigid), default=-math.inf)
+    return [ladder for ladder in ladders if ladder.exclusive.any() or best(ladder, 1.0) >= sure]
 
 
 def count_rungs(ladders: Sequence[Ladder], table: Table) -> list[Floats]:

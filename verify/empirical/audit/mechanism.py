@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import inspect
-import random
 import reprlib
 import time
 import traceback
@@ -16,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from verify.empirical.chunks import seeded_globals
 from verify.errors import InputError
 from verify.limits import OutOfTime, alarm
 
@@ -118,7 +118,7 @@ class Mechanism:
         supplied = {"rng": rng, "size": rows}
         arguments = (given, *(supplied[name] for name in self.extras if self.by_position))
         keywords = {name: supplied[name] for name in self.extras if not self.by_position}
-        with _seeded_globals(rng):
+        with seeded_globals(rng):
             try:
                 if self.batched:
                     with self._watched(x, self.timeout + rows * self.row_timeout):
@@ -182,19 +182,6 @@ def _snapshot(output: Any, x: Any) -> Any:
         return copy.deepcopy(output)
     except (TypeError, copy.Error):
         return output
-
-
-@contextmanager
-def _seeded_globals(rng: np.random.Generator) -> Iterator[None]:
-    """Give `random` and `numpy.random` a stream of this chunk's own, and put theirs back after."""
-    python_state, numpy_state = random.getstate(), np.random.get_state()
-    random.seed(rng.bytes(16))
-    np.random.seed(rng.integers(2**32, size=4))
-    try:
-        yield
-    finally:
-        random.setstate(python_state)
-        np.random.set_state(numpy_state)
 
 
 def _checked_batch(returned: Any, rows: int, x: Any) -> Any:

@@ -28,22 +28,26 @@ class Goal:
         """The log ratio, less `caution` standard errors, less what the final test will deduct."""
         p, q = (hits + 0.5) / (draws + 1), (rival_hits + 0.5) / (draws + 1)
         excess = np.maximum(p - self.delta, 1e-9 * p)
-        leverage = p / excess
+        leverage = np.minimum(p / excess, 100)
         doubt = _deduction(
-            caution * leverage * np.sqrt((1 - p) / (hits + 0.5)),
+            caution * np.sqrt((1 - p) / (hits + 0.5)),
             caution * np.sqrt((1 - q) / (rival_hits + 0.5)),
+            leverage,
         )
         share = np.clip(1 / (1 + np.sqrt(p / q)), 0.02, 0.5)
         z = max(-NormalDist().inv_cdf(self.alpha), 0.5)
         final = _deduction(
-            z * leverage / np.sqrt(p * share * self.draws),
+            z / np.sqrt(p * share * self.draws),
             z / np.sqrt(q * (1 - share) * self.draws),
+            leverage,
         )
         return np.asarray(np.log(excess / q) - doubt - final)
 
     def forecast_if_exclusive(self, hits: Floats, draws: float) -> Floats:
         """The limit for an event that the other input never produces."""
-        expected = np.maximum(hits / draws - self.delta, 1e-300) * self.draws
+        # A chance too close to delta may turn out to be below it.
+        delta = self.delta + 4 * math.sqrt(self.delta / draws)
+        expected = np.maximum(hits / draws - delta, 1e-300) * self.draws
         surprise = math.log(1 / self.alpha)
         return np.asarray(np.log(expected / surprise) - 2 * np.sqrt(surprise / expected))
 
@@ -53,7 +57,11 @@ def caution_for(log_choices: float) -> float:
     return math.sqrt(2 * (log_choices + 1.5))
 
 
-def _deduction(fall: Floats, rise: Floats) -> Floats:
-    """The loss in a log ratio when its counts err by these shares, on the square-root scale."""
-    lost = np.where(fall < 1.8, -2 * np.log1p(-np.minimum(fall, 1.8) / 2), 2.8 + fall)
+def _deduction(fall: Floats, rise: Floats, leverage: Floats) -> Floats:
+    """The loss in a log ratio when its counts err by these shares, on the square-root scale.
+
+    With delta, a fall in the first count is magnified by `leverage`, and may leave nothing.
+    """
+    share = leverage * np.where(fall < 1, fall - fall**2 / 4, 0.25 + fall / 2)
+    lost = -np.log1p(-np.minimum(share, 0.9)) + 10 * np.maximum(share - 0.9, 0)
     return np.asarray(np.hypot(lost, 2 * np.log1p(rise / 2)))

@@ -60,6 +60,7 @@ class Profile:
         values, totals = self.atoms.view(np.float64), self.atom_counts.sum(axis=0)
         labelled = np.isnan(values)
         few_values = (~labelled).sum() <= _MAX_RANGES and totals[~labelled].sum() >= 0.99 * numbers
+        self.few_values = bool(few_values and self.discrete)
         if few_values:
             edges, apart = np.sort(values[~labelled])[1:], labelled
         else:
@@ -67,6 +68,7 @@ class Profile:
             apart = labelled | ((totals >= _HEAVY_SHARE * numbers) & (not self.discrete))
         commonest = np.flatnonzero(apart)[np.argsort(-totals[apart], kind="stable")[:_MAX_ATOMS]]
         self._binned_atoms = commonest
+        self.set_apart_share = float(totals[apart].sum() / sum(self._contrast.draws))
         texts = tuple(self._contrast.text(value) for value in values[commonest])
         return Bins(self.feature, edges, self.atoms[commonest], texts)
 

@@ -15,6 +15,8 @@ from verify.empirical.audit.tally import round_within
 _MAX_COLUMNS = 64
 _MAX_CELLS = 2**21
 _OUTLIER_SCALES = 30
+# Exact values that make up this much of a continuous column are markers, not measurements.
+_MOSTLY_MARKERS = 0.4
 _RIDGE = 1e-13
 _DEPENDENT = 0.9
 
@@ -32,6 +34,7 @@ class Projections:
 
 def find_projections(columns: Sequence[Profile], contrast: Contrast) -> Projections:
     usable = [column for column in columns if column.numeric_share > 0.98]
+    usable = [column for column in usable if column.set_apart_share < _MOSTLY_MARKERS]
     strongest = sorted(usable, key=lambda column: -column.signal)[:_MAX_COLUMNS]
     usable = [column for column in usable if column in strongest]
     if len(usable) < 2:

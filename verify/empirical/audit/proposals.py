@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from verify.empirical.audit.additive import ScoreCard, fit_card, fit_shared_card
+from verify.empirical.audit.bins import Bins
 from verify.empirical.audit.boxes import grow_box
 from verify.empirical.audit.cells import CellCounts, coarse, interacting_pair
 from verify.empirical.audit.events import Anything, Exactly, Level, Score
@@ -38,6 +39,8 @@ _MAX_DIFFERENCES = 12
 _MAX_JOINT_COLUMNS = 12
 _DRAWS_PER_CELL = 100
 _FAINT_SIGNAL = 1.5
+_TABLES = "frequency tables"
+_LAST_RESORT = Proposal("thresholds", Anything(), 0, 1)
 
 
 def propose(contrast: Contrast, goal: Goal) -> list[Proposal]:
@@ -47,7 +50,7 @@ def propose(contrast: Contrast, goal: Goal) -> list[Proposal]:
 
     columns = profiled(Column(name) for name in contrast.names if _varies(name, contrast))
     if not columns:
-        return [Proposal("thresholds", Anything(), 0, 1, plain=True)]
+        return [_LAST_RESORT]
     by_name = {column.feature.name: column for column in columns}
     vectors = {
         vector: entries
@@ -69,13 +72,14 @@ def propose(contrast: Contrast, goal: Goal) -> list[Proposal]:
         views.append(_strongest(singles, 1))
     cards += [fit_card(_strongest(view, _MAX_CARD_TERMS), contrast) for view in views if view]
     for found in filter(None, cards):
-        proposals += _both_orders("score cards", found, plain=len(found.terms) == 1)
+        proposals += _both_orders("score cards", found, 0.3 if len(found.terms) == 1 else 1.0)
     proposals += _tables(columns, members, card, contrast)
     boxed = _strongest([*columns, *members, *innovations, *combined], _MAX_BOX_FEATURES)
     for side in (0, 1) if len(boxed) > 1 else ():
         if box := grow_box(boxed, contrast, side, goal):
-            proposals.append(Proposal("conjunctions", box, side, 1, plain=True))
-    return proposals or [Proposal("thresholds", Anything(), 0, 1, plain=True)]
+            wordiness = min(len(box.conditions) / 4, 1.0)
+            proposals.append(Proposal("conjunctions", box, side, 1, wordiness=wordiness))
+    return proposals or [_LAST_RESORT]
 
 
 def _varies(name: str, contrast: Contrast) -> bool:
@@ -91,10 +95,14 @@ def _strongest(profiles: Sequence[Profile], most: int) -> list[Profile]:
 
 
 def _both_orders(
-    family: str, score: Score, log_choices: float = math.inf, *, plain: bool = False
+    family: str, score: Score, wordiness: float, log_choices: float = math.inf
 ) -> list[Proposal]:
     """For a score that estimates the log ratio of the first input to the second."""
-    return [Proposal(family, score, side, 1 - 2 * side, log_choices, plain) for side in (0, 1)]
+    return [Proposal(family, score, side, 1 - 2 * side, log_choices, wordiness) for side in (0, 1)]
+
+
+def _wordiness(feature: Feature) -> float:
+    return min(len(feature.name) / 100, 1.0)
 
 
 def _members(vector: Vector, entries: Sequence[Profile], contrast: Contrast) -> list[Feature]:
@@ -117,7 +125,10 @@ def _combinations(
         numeric = [entry.feature.name for entry in entries if entry.bins.ranges > 2]
         if len(numeric) > 1:
             yield from (Summary(kind, vector) for kind in ("sum", "max", "min", "range"))
-        if len(numeric) <= _MAX_DIFFERENCES:
+        # Projections find differences too, but need every entry to be present.
+        shares = [entry.numeric_share for entry in entries]
+        ragged = min(shares) < 0.98 and sum(shares) > 2.5
+        if len(numeric) <= (_MAX_DIFFERENCES if ragged else 4):
             yield from (Linear(((1, right), (-1, left))) for left, right in pairwise(numeric))
     many_valued = [column for column in columns if column.bins.ranges > 16]
     for column in many_valued if len(many_valued) <= 2 else ():
@@ -142,7 +153,14 @@ def _tails(profiles: Sequence[Profile]) -> Iterator[Proposal]:
             terms = len(profile.feature.name) / 12 if fitted else 0.0
             if merit > -math.inf:
                 choices = math.log(len(profiles)) + terms
-                yield Proposal("thresholds", Level(profile.feature), side, sign, choices, terms < 4)
+                yield Proposal(
+                    "thresholds",
+                    Level(profile.feature),
+                    side,
+                    sign,
+                    choices,
+                    _wordiness(profile.feature),
+                )
 
 
 def _exact_values(
@@ -154,16 +172,20 @@ def _exact_values(
         return
     patterns = np.concatenate([profile.atoms for profile in profiles])
     owners = np.repeat(np.arange(len(profiles)), [len(profile.atoms) for profile in profiles])
+    name_lengths = np.array([len(profile.feature.name) for profile in profiles])[owners]
     for side in (0, 1):
         hits, rival_hits = counts[side], counts[1 - side]
         merits = goal.forecast(hits, rival_hits, contrast.draws[side], 2.0)
-        best = np.argsort(-merits, kind="stable")[: _SHORTLIST + 1].tolist()
+        best = np.lexsort((name_lengths, -merits))[: _SHORTLIST + 1].tolist()
         if (unmatched := hits * (rival_hits == 0)).any():
             best.append(int(unmatched.argmax()))
         for index in dict.fromkeys(best):
             text = contrast.text(from_bits(patterns[index]))
-            score = Exactly(profiles[owners[index]].feature, int(patterns[index]), text)
-            yield Proposal("exact values", score, side, 1, math.log(len(patterns)), plain=True)
+            feature = profiles[owners[index]].feature
+            score = Exactly(feature, int(patterns[index]), text)
+            yield Proposal(
+                "exact values", score, side, 1, math.log(len(patterns)), _wordiness(feature)
+            )
 
 
 def _shared_cards(
@@ -198,15 +220,14 @@ def _tables(
         ranges = 2 * max(1, min(int(cells ** (1 / len(columns)) / 2), 4))
         layouts.append([*discrete, *(coarse(column, ranges) for column in continuous)])
     if len(columns) > 2 and (pair := interacting_pair(columns, contrast)):
-        layouts.append([coarse(column, 8 if cells > 64 else 4) for column in pair])
+        ranges = 8 if cells > 64 else 4
+        layouts.append([c.feature if c.few_values else coarse(c, ranges) for c in pair])
     for parts in layouts:
         counts = CellCounts(parts, contrast)
         if counts.size > 1:
             choices = counts.size * math.log(2)
             prior = card if parts is discrete and not continuous and len(parts) > 1 else None
-            plain = counts.size <= 16
-            yield from _both_orders("frequency tables", counts.shrunk(prior), choices, plain=plain)
-            for side, sign in ((0, 1), (1, -1)):
-                yield Proposal(
-                    "frequency tables", counts.cautious(sign), side, sign, choices, plain
-                )
+            wordiness = min(0.1 + counts.size / 32, 1.0)
+            yield from _both_orders(_TABLES, counts.shrunk(prior), wordiness, choices)
+            for side, sign in ((0, 1), (1, -1)) if not isinstance(parts[-1], Bins) else ():
+                yield Proposal(_TABLES, counts.cautious(sign), side, sign, choices, wordiness)

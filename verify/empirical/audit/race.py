@@ -90,7 +90,7 @@ class Race:
     def _entrant(self, pair: Pair) -> _Entrant:
         contrast = Contrast((self._kept[pair[0]], self._kept[pair[1]]))
         with np.errstate(all="ignore"):
-            ladders = build_ladders(propose(contrast, self._goal), contrast)
+            ladders = build_ladders(propose(contrast, self._goal), contrast, self._goal)
         self.families |= dict.fromkeys(ladder.proposal.family for ladder in ladders)
         self.events_tried += sum(len(ladder.cuts) for ladder in ladders)
         fresh = [np.zeros_like(ladder.learnt) for ladder in ladders]
@@ -105,9 +105,7 @@ class Race:
         # A small last round is quicker to count in one piece than chunk by chunk.
         kept = (rows if rows * sampler.width < 2**20 else 0) if last else min(rows, room)
         known = frozenset().union(*(entrant.columns for entrant in self._entrants))
-        for index in inputs if kept and len(inputs) * kept > 2**21 else ():
-            self._keep(f"keep {number}", {index: kept}, known)
-        if kept and len(inputs) * kept <= 2**21:
+        if kept:
             self._keep(f"keep {number}", dict.fromkeys(inputs, kept), known)
         if self._entrants and rows > kept:
             ladders = {i: [e.ladders for e in self._entrants if i in e.pair] for i in inputs}

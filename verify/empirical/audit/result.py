@@ -21,6 +21,8 @@ from verify.empirical.audit.table import number_text
 
 _TERM = "loss"
 _DETAILS_SHOWN = 24
+# Evidence this strong against a claim does not refute it, but rules out calling it supported.
+_SUSPICION = 1e-4
 
 
 @dataclass(frozen=True, repr=False)
@@ -144,6 +146,12 @@ def _evidence(finding: Finding, claimed: Claimed, lower: float) -> Evidence:
         summary = (
             f"These draws could not have shown a loss above {_floored(max(ceiling, 0))}, even with "
             f"no noise at all, so they do not test {epsilon}. {_remedy(claimed)}"
+        )
+    elif float(loss_bounds(finding.statistics, _SUSPICION).lo) > claimed.epsilon:
+        outcome = Outcome.INCONCLUSIVE
+        summary = (
+            f"The claim is probably false: a correct mechanism looks this bad with chance at most "
+            f"{_SUSPICION:g}, but a refutation needs {claimed.alpha:g}. Run it with more draws."
         )
     else:
         outcome = Outcome.HELD

@@ -75,6 +75,7 @@ class Sampler:
         self._chunk_rows = 1
         self._deadline = math.inf
         self._row_seconds = 0.0
+        self.hurried = False
         self._fingerprints: set[tuple[int, bytes]] = set()
 
     def plan(self, draws: int, seconds: float | None, least: int) -> None:
@@ -83,7 +84,7 @@ class Sampler:
         self._deadline = started + (seconds or math.inf)
         state = None if self.map_chunks is in_process else _pickled(self.mechanism.function)
         self.total = draws
-        self._probe(min(_PROBE_ROWS, draws // 50), (seconds or math.inf) * _PROBE_TIME_SHARE)
+        self._probe(min(max(_PROBE_ROWS, draws // 10**4), draws // 50), seconds or math.inf)
         if self.map_chunks is not in_process and _has_own_state(self.mechanism.function, state):
             self.map_chunks = in_process
             self.notes.append(
@@ -101,7 +102,9 @@ class Sampler:
         if math.isinf(self._deadline) or not self._row_seconds:
             return rows
         left = max(self._deadline - time.monotonic(), 0)
-        return min(rows, int(left * time_share / self._row_seconds))
+        fitting = int(left * time_share / self._row_seconds)
+        self.hurried |= fitting < rows
+        return min(rows, fitting)
 
     def draw(
         self,
@@ -134,10 +137,14 @@ class Sampler:
         if self.progress:
             self.progress(self.drawn, max(self.total, self.drawn))
 
-    def _probe(self, most_rows: int, most_seconds: float) -> None:
+    def _probe(self, most_rows: int, seconds: float) -> None:
         started = time.monotonic()
         rows, overwrites = 2, False
-        while self.drawn + rows <= most_rows and time.monotonic() - started < most_seconds:
+        while self.drawn + rows <= most_rows and rows * self.width <= _CHUNK_CELLS:
+            # The first call may have paid for an import, so a second is worth waiting for.
+            share = _PROBE_TIME_SHARE * (10 if self.drawn <= 2 else 1)
+            if time.monotonic() - started > seconds * share or rows > _MAX_CHUNK_ROWS:
+                break
             chunk = Chunk("probe", 0, rows, rows)
             rng = stream(self.seed, *self.key, *chunk)
             called = time.monotonic()

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 Bits: TypeAlias = NDArray[np.uint64]
+Places: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 
 _QUIET_NAN = 0x7FF8 << 48
@@ -56,8 +57,6 @@ def row_keys(columns: Iterable[Floats], rows: int) -> Bits:
     for column in columns:
         keys ^= bits(column)
         keys ^= keys >> np.uint64(32)
-        keys *= _MIXER
-        keys ^= keys >> np.uint64(29)
         keys *= _MIXER
     return keys
 

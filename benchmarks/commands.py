@@ -8,6 +8,7 @@ their resident sizes, which counts shared libraries once for each.
 
 from __future__ import annotations
 
+import json
 import os
 import platform
 import statistics
@@ -24,12 +25,12 @@ import psutil
 
 VERIFY = (sys.executable, "-m", "verify")
 HEAD = 'from verify import Paper\npaper = Paper("Growth")\n'
-# The bound is exactly tight, so the simulation never stops early.
+# The event is too rare for the claim to be decided, so every draw is made.
 DRAWS = """
 @paper.sampler(within=(0, 1))
 def heads(rng, size):
-    return (rng.random((size, 31)) < 0.5).sum(axis=1) > 15
-paper.claim("tight", "P(heads() == 1) <= 1/2", draws={size})
+    return (rng.random((size, 31)) < 0.5).all(axis=1)
+paper.claim("rare", "P(heads() == 1) <= 2^-31", draws={size}, expect="undecided")
 """
 CLAIMS = """
 for k in range(1, {size} + 1):
@@ -58,7 +59,7 @@ def measure(*command: str, folder: Path, environment: Mapping[str, str] | None =
                 peak = max(peak, sum(member.memory_info().rss for member in family))
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.1)
-    if process.returncode not in (0, 3):
+    if process.returncode != 0:
         print(f"  (exit code {process.returncode}: {' '.join(command[1:])})")
     return Cost(time.perf_counter() - started, peak / 1e6)
 
@@ -105,7 +106,7 @@ def whole(folder: Path) -> None:
 def workers(folder: Path) -> None:
     if not (folder / "standard").exists():
         bundled(folder)
-    (folder / "long.py").write_text(HEAD + DRAWS.format(size=2 * 10**8))
+    (folder / "long.py").write_text(HEAD + DRAWS.format(size=10**8))
     runs: dict[str, Callable[[str], Cost]] = {
         "all": lambda jobs: bundled(folder, "--jobs", jobs),
         "one simulation": lambda jobs: measure(
@@ -123,15 +124,21 @@ def workers(folder: Path) -> None:
 
 
 def growth(folder: Path) -> None:
-    for name, template, base in (("draws", DRAWS, 2 * 10**7), ("claims", CLAIMS, 30)):
-        costs = []
+    for name, template, base in (("draws", DRAWS, 10**7), ("claims", CLAIMS, 30)):
+        costs, checking = [], []
         for size in (base, 10 * base):
             (folder / "growth.py").write_text(HEAD + template.format(size=size))
             costs.append(measure(*VERIFY, "run", "growth.py", "--jobs", "1", folder=folder))
+            claims = json.loads((folder / "reports" / "results.json").read_text())["claims"]
+            checking.append(sum(claim["seconds"] for claim in claims))
+            if name == "draws":
+                made = claims[0]["evidence"][0]["measurements"][0]["estimates"][0]["draws"]
+                assert made == size, f"The simulation stopped after {made} draws."
         small, large = costs
         row(f"{base:,} {name}", small)
         ratio = f"{large}, {large.seconds / small.seconds:.2f} times"
         row(f"{10 * base:,} {name}", ratio, "11 times, same memory")
+        row("  without start-up and the report", f"{checking[1] / checking[0]:.2f} times")
 
 
 def main() -> None:

@@ -2,6 +2,7 @@ import os
 import pickle
 import random
 import time
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -31,8 +32,11 @@ class Helpers:
             fate = next(self.fates, "never")
             if fate in ("now", "fail"):
                 call = pickle.loads(self.held.pop(ticket))
-                results[ticket] = pickle.dumps(call(None)) if fate == "now" else None
-                self.made += fate == "now"
+                results[ticket] = None
+                if fate == "now":
+                    with suppress(ZeroDivisionError):
+                        results[ticket] = pickle.dumps(call(None))
+                    self.made += 1
         return Answer(results, self.count, len(self.held))
 
 
@@ -55,9 +59,13 @@ def test_a_fast_helper_does_not_run_far_ahead_of_the_reader():
     assert 25 <= helpers.made <= 50 + 16
 
 
-def test_an_exception_comes_at_its_turn():
-    found = SharedMap(Helpers(1, []))(lambda chunk: 1 // (chunk - 5), range(20))
-    assert len([next(found) for _ in range(5)]) == 5
+@pytest.mark.parametrize("earlier", [0, 5])  # After a first call, quick chunks go in bundles.
+@pytest.mark.parametrize("fate", ["now", "never"])
+def test_an_exception_comes_at_its_turn(earlier, fate):
+    shared = SharedMap(Helpers(1, [fate] * 1000))
+    list(shared(abs, range(earlier)))
+    found = shared(lambda chunk: 1 // (chunk - 35), range(80))
+    assert len([next(found) for _ in range(35)]) == 35
     with pytest.raises(ZeroDivisionError):
         next(found)
 

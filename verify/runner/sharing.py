@@ -11,6 +11,7 @@ import itertools
 import pickle
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeAlias, TypeVar
 
@@ -23,6 +24,7 @@ R = TypeVar("R")
 
 _SECONDS_BEFORE_SHARING = 0.2
 _SMALLEST_SHARED_SECONDS = 0.002
+_BUNDLE_SECONDS = 0.02
 _SECONDS_BETWEEN_ASKING = 0.25
 _LOANS_PER_HELPER = 2
 
@@ -60,11 +62,24 @@ class SharedMap:
         self._usable = True
         self._generators: Generators | None = None
         self._vetted: object = None  # The last work that was seen to use no generator of its own.
-        self._last_seconds = _SMALLEST_SHARED_SECONDS
+        self._last_seconds = self._chunk_seconds = _SMALLEST_SHARED_SECONDS
 
     def __call__(self, work: Callable[[T], R], chunks: Sequence[T], /) -> Iterator[R]:
-        batch = _Batch(work, chunks)
-        for index in range(len(chunks)):
+        size = 1
+        if self._usable and self._answer.helpers:
+            worth_sending = int(_BUNDLE_SECONDS / max(self._chunk_seconds, 1e-6))
+            size = min(worth_sending, len(chunks) // (4 * (self._answer.helpers + 1)))
+        if size <= 1:
+            yield from self._in_order(_Batch(work, chunks))
+            return
+        bundles = [chunks[start : start + size] for start in range(0, len(chunks), size)]
+        made = self._in_order(_Batch(_Bundled(work), bundles, size))
+        for bundle, results in zip(bundles, made, strict=True):
+            yield from results
+            yield from map(work, bundle[len(results) :])
+
+    def _in_order(self, batch: _Batch[T, R]) -> Iterator[R]:
+        for index in range(len(batch.chunks)):
             batch.frontier = max(batch.frontier, index + 1)
             self._lend(batch, index)
             while index in batch.loans.values() and batch.frontier < self._horizon(batch, index):
@@ -84,6 +99,7 @@ class SharedMap:
         started = time.monotonic()
         result = batch.work(batch.chunks[index])
         self._last_seconds = time.monotonic() - started
+        self._chunk_seconds = self._last_seconds / batch.bundled
         self._spent += self._last_seconds
         if watched:
             self._usable, self._vetted = watched.state() == before, batch.work
@@ -104,16 +120,16 @@ class SharedMap:
         batch.loans = {ticket: lent for ticket, lent in batch.loans.items() if lent != index}
 
     def _lend(self, batch: _Batch[T, R], turn: int) -> None:
+        can_lend = self._answer.helpers and self._last_seconds >= _SMALLEST_SHARED_SECONDS
         worthwhile = (
             self._usable
             and self._spent >= _SECONDS_BEFORE_SHARING
-            and self._last_seconds >= _SMALLEST_SHARED_SECONDS
             and batch.frontier < len(batch.chunks)
-            and (self._answer.helpers or time.monotonic() - self._asked > _SECONDS_BETWEEN_ASKING)
+            and (can_lend or time.monotonic() - self._asked > _SECONDS_BETWEEN_ASKING)
         )
         if batch.loans or worthwhile:
             self._trade(batch, {})
-        if not worthwhile or not self._answer.helpers:
+        if not (worthwhile and can_lend and self._answer.helpers):
             return
         if batch.work != self._vetted:
             self._generators = self._generators or Generators()
@@ -154,6 +170,7 @@ class _Batch(Generic[T, R]):
 
     work: Callable[[T], R]
     chunks: Sequence[T]
+    bundled: int = 1
     frontier: int = 0
     made: dict[int, R] = field(default_factory=dict)
     loans: dict[int, int] = field(default_factory=dict)
@@ -162,6 +179,20 @@ class _Batch(Generic[T, R]):
     def pickled_work(self) -> bytes:
         self._pickled = self._pickled or cloudpickle.dumps(self.work)
         return self._pickled
+
+
+@dataclass(frozen=True)
+class _Bundled(Generic[T, R]):
+    """Makes chunks that are too quick to send singly, up to the first that raises."""
+
+    work: Callable[[T], R]
+
+    def __call__(self, bundle: Sequence[T]) -> list[R]:
+        results = []
+        with suppress(Exception):
+            for chunk in bundle:
+                results.append(self.work(chunk))
+        return results
 
 
 @dataclass(frozen=True)

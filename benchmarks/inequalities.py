@@ -64,14 +64,14 @@ def summary(tool: str, attempts: list[Attempt]) -> str:
     for truth in (True, False):
         group = [attempt for attempt in attempts if attempt.truth == truth]
         right = sum(attempt.answer == truth for attempt in group)
-        cells.append(f"{right}/{len(group)} ({right / len(group):.0%})" if group else "-")
+        cells.append(f"{right}/{len(group)} ({right / len(group):.1%})" if group else "-")
     cells.append(str(sum(attempt.answer == (not attempt.truth) for attempt in attempts)))
     times = [attempt.seconds for attempt in attempts]
     return row([*cells, f"{statistics.median(times):.2f}", f"{max(times):.2f}"])
 
 
 def row(cells: list[str]) -> str:
-    return "| " + " | ".join(f"{cell:<14}" for cell in cells) + " |"
+    return "| " + " | ".join(f"{cell:<16}" for cell in cells) + " |"
 
 
 def main() -> int:
@@ -87,7 +87,7 @@ def main() -> int:
         parser.error("the files hold no inequality")
 
     table = [row(["tool", "true, proved", "false, refuted", "wrong", "median CPU s", "most CPU s"])]
-    table.append(row(["-" * 14] * 6))
+    table.append(row(["-" * 16] * 6))
     wrong = False
     for tool in arguments.tools:
         if importlib.util.find_spec(tool) is None:

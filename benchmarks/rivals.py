@@ -23,7 +23,7 @@ _LARGEST_PRODUCT = 64
 
 
 def ask_sympy(problem: Problem) -> bool | None:
-    """Tries the sign of the simplified difference, then solves for a lone variable."""
+    """Tries the sign of the simplified difference, then solves or minimises in a lone variable."""
     import sympy
 
     from verify.language.algebra import to_sympy
@@ -45,9 +45,14 @@ def ask_sympy(problem: Problem) -> bool | None:
         return bool(simplified)
     if len(problem.variables) != 1 or problem.domain.integers:
         return None
-    failures = sympy.reduce_inequalities([sympy.Not(claim), *given], list(claim.free_symbols))
-    empty = failures.as_set().is_empty
-    return None if empty is None else bool(empty)
+    (x,) = claim.free_symbols
+    try:
+        answer = sympy.reduce_inequalities([sympy.Not(claim), *given], [x]).as_set().is_empty
+    except NotImplementedError:
+        domain = sympy.And(*given).as_set() if given else sympy.Reals
+        least = sympy.minimum(claim.gts - claim.lts, x, domain)
+        answer = None if least.is_zero and claim.rel_op in "<>" else least.is_extended_nonnegative
+    return None if answer is None else bool(answer)
 
 
 def ask_z3(problem: Problem) -> bool | None:

@@ -125,6 +125,7 @@ def _doubt_domain(domain: Domain, steps: int) -> Evidence | None:
 
 
 def _one_condition_is_excluded(domain: Domain, steps: int) -> bool:
+    """Whether the other hypotheses are proved to imply the negation of one."""
     for condition in reversed(domain.conditions):
         others = tuple(other for other in domain.conditions if other != condition)
         opposite = Relation(NEGATED[condition.operator], condition.left, condition.right)

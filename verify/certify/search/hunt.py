@@ -123,11 +123,12 @@ class Hunt:
         if budget == GLANCE:
             return
         measured = blurred[np.isfinite(reading.log_gap[blurred])]
-        starts = [ends.take(self.rng.permutation(len(ends))[:5])]
+        starts = [ends.take([0, *self.rng.permutation(len(ends))[:4]])]
         for stick in range(YARDSTICKS if len(measured) else 0):
             group = self.rng.choice(measured, 12)
             starts.append(points.take([group[reading.score(stick)[group].argmin()]]))
         chains = Chains(gauge, Points.join(starts), self.rng, brood=4, precise=True)
+        chains.stride[: len(starts[0])] = 1e-7  # These go on from where floats gave out.
         for _ in range(budget.steps):
             if gauge.work - start > budget.arb_work:
                 break

@@ -149,7 +149,8 @@ def _inputs(
     if base is None and "BASE" not in names:
         raise InputError(
             "The audit needs to know which inputs are neighbours. Give --pairs '[[0, 1]]', or "
-            f"--base '[1, 1, 1]' --neighbours one|every|monotone|add-remove, or define PAIRS in {file}."
+            "--base '[1, 1, 1]' --neighbours one|every|monotone|add-remove, "
+            f"or define PAIRS in {file}."
         )
     relation = neighbours or names.get("NEIGHBOURS", "one")
     if isinstance(relation, str) and callable(names.get(relation)):

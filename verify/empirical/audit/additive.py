@@ -70,8 +70,8 @@ def fit_card(profiles: Sequence[Profile], contrast: Contrast) -> ScoreCard | Non
         slope[: contrast.split] += contrast.weights[: contrast.split]
         for index, profile in enumerate(profiles):
             codes, size = profile.codes.astype(np.intp), profile.bins.size
-            mass = np.bincount(codes, curvature, size)
-            pull = np.bincount(codes, slope, size) + mass * effects[index]
+            mass = np.bincount(codes, curvature, size).astype(np.float64)
+            pull = mass * effects[index] + np.bincount(codes, slope, size)
             fitted = _steps(pull, mass, profile.bins.ranges)
             change = (fitted - effects[index]).take(codes)
             odds += change

@@ -143,7 +143,7 @@ def interacting_pair(profiles: Sequence[Profile], contrast: Contrast) -> list[Pr
     for i, j in combinations(range(len(profiles)), 2):
         (left, left_size), (right, right_size) = coded[i], coded[j]
         codes = (side * left_size + left) * right_size + right
-        joint = np.bincount(codes, weights, 2 * left_size * right_size)
+        joint = np.bincount(codes, weights, 2 * left_size * right_size).astype(np.float64)
         joint = joint.reshape(2, left_size, right_size)
         excess = _chi_square(joint) - _chi_square(joint.sum(1)) - _chi_square(joint.sum(2))
         freedom = np.count_nonzero(joint.sum(axis=0))

@@ -19,6 +19,7 @@ _EXCLUSIVE_ODDS = 0.002
 _EXCLUSIVE_VALUE_ODDS = 0.2
 # How far a cautious forecast tends to lie below the true log ratio.
 _UNDERSTATEMENT = 0.3
+_LEAP_CAUTION = 1.5
 _WORDINESS_CAUTION = 0.4
 _SAFE_SHARES = np.array([0.95, 0.85])
 
@@ -55,12 +56,11 @@ class Ladder:
     def merits(self, fresh: Floats, fresh_draws: int, goal: Goal, caution: float) -> Floats:
         """A forecast for each rung, from `fresh` counts laid out as `learnt` is."""
         caution += _WORDINESS_CAUTION * self.proposal.wordiness
-        merits = goal.forecast(fresh[0], fresh[1], fresh_draws, caution)
+        merits = _smoothed_forecast(fresh, fresh_draws, goal, caution)
         if math.isinf(self.proposal.log_choices):
             return merits
-        hits, rival_hits = fresh + self.learnt
         caution = max(caution, caution_for(self.proposal.log_choices) + caution - 2)
-        pooled = goal.forecast(hits, rival_hits, fresh_draws + self.draws, caution)
+        pooled = _smoothed_forecast(fresh + self.learnt, fresh_draws + self.draws, goal, caution)
         return pooled if caution < 2.5 else np.maximum(merits, pooled)
 
     def with_hope(
@@ -85,6 +85,19 @@ class Ladder:
         return np.where(hoped, merits + belief * gain, merits)
 
 
+def _smoothed_forecast(counts: Floats, draws: int, goal: Goal, caution: float) -> Floats:
+    """Extra caution for a rung that leaps above the trend of those with 4 and 16 times its hits.
+
+    Such a leap is nearly always luck. One that is real soon outgrows the extra caution.
+    """
+    hits, rival_hits = counts + 0.5
+    depths, ratios = -np.log(hits), np.log(hits / rival_hits)
+    near, far = (np.interp(depths - math.log(times), depths, ratios) for times in (4, 16))
+    leaps = (ratios - (2 * near - far)) / np.sqrt(1 / hits + 1 / rival_hits)
+    extra = np.clip(leaps - 0.5, 0, _LEAP_CAUTION) * (8 * hits < hits[0])
+    return goal.forecast(counts[0], counts[1], draws, caution + extra)
+
+
 def build_ladders(proposals: Sequence[Proposal], contrast: Contrast, goal: Goal) -> list[Ladder]:
     ladders = []
     for score in dict.fromkeys(proposal.score for proposal in proposals):
@@ -100,7 +113,7 @@ def _undominated(ladders: list[Ladder], goal: Goal) -> list[Ladder]:
     """Without those that, flattered as they are by their own draws, still trail a sure one."""
 
     def best(ladder: Ladder, caution: float) -> float:
-        return float(goal.forecast(*ladder.learnt, ladder.draws, caution).max())
+        return float(goal.forecast(ladder.learnt[0], ladder.learnt[1], ladder.draws, caution).max())
 
     rigid = [ladder for ladder in ladders if math.isfinite(ladder.proposal.log_choices)]
     sure = max((best(r, caution_for(r.proposal.log_choices)) for r in rigid), default=-math.inf)

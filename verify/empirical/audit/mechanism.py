@@ -56,7 +56,7 @@ def same(one: Any, other: Any) -> bool:
         if left.dtype.hasobject:
             return same(left.tolist(), right.tolist())
         return left.shape == right.shape and left.tobytes() == right.tobytes()
-    if type(one).__eq__ is object.__eq__:
+    if all("__eq__" not in vars(kind) for kind in type(one).__mro__[:-1]):
         return same(getattr(one, "__dict__", None), getattr(other, "__dict__", None))
     try:
         return bool(one == other) or bool(one != one and other != other)

@@ -136,8 +136,8 @@ def _evidence(finding: Finding, claimed: Claimed, lower: float) -> Evidence:
     if strict > claimed.epsilon:
         outcome = Outcome.VIOLATED
         summary = (
-            f"The loss is at least {_floored(strict, above=claimed.epsilon)}, more than the claimed "
-            f"{epsilon}. The chance of a false refutation is at most {claimed.alpha:g}."
+            f"The loss is at least {_floored(strict, above=claimed.epsilon)}, more than the "
+            f"claimed {epsilon}. The chance of a false refutation is at most {claimed.alpha:g}."
         )
         point = {"input": show(finding.pair[0]), "neighbour": show(finding.pair[1])}
         witness = Witness(point, estimate.bounds, right)

@@ -46,6 +46,12 @@ class Comparison:
         return "claimed" if self.is_identity else "bound"
 
     @property
+    def adds_to_figures(self) -> bool:
+        """Whether its plot says more than a claim's own figures and its table already do."""
+        is_plain = self.columns == ["exact"] and (self.is_identity or len(self.rows) == 1)
+        return not (is_plain or self.is_only_probed)
+
+    @property
     def points(self) -> list[dict[str, str]]:
         return [next(iter(row.values())).at for row in self.rows.values()]
 

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import re
+
 from markupsafe import Markup, escape
 
 from verify.report.console import printable
+
+_GREEK = "[Α-Ωα-ω]"
 
 
 def element(name: str, /, *content: object, **attributes: object) -> Markup:
@@ -19,6 +23,13 @@ def element(name: str, /, *content: object, **attributes: object) -> Markup:
 
 def text(value: object) -> Markup:
     return value if isinstance(value, Markup) else escape(printable(str(value)))
+
+
+def prose(words: str) -> Markup:
+    """Text, with an index or a power lowered or raised where it belongs to a Greek formula."""
+    shown = re.sub(rf"(?<={_GREEK})_([A-Za-z0-9]+)", r"<sub>\1</sub>", text(words))
+    powers = rf"\^(?:\((?=[^()]*{_GREEK})([^()<>]+)\)|({_GREEK}))"
+    return Markup(re.sub(powers, r"<sup>\1\2</sup>", shown))
 
 
 def _short(value: object) -> object:

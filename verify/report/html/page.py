@@ -23,7 +23,7 @@ from verify.language.parser import Statement, parse_formula
 from verify.report.html.comparison import Comparison
 from verify.report.html.findings import findings, sentences
 from verify.report.html.graph import draw_dependencies
-from verify.report.html.markup import element, text
+from verify.report.html.markup import element, prose, text
 from verify.report.html.mathml import typeset, typeset_text
 from verify.report.html.plot import draw
 from verify.report.reproduction import reproduction
@@ -66,7 +66,7 @@ class ClaimView:
         found = []
         for definition in self.written.definitions:
             head, _, body = definition.source.text.partition("=")
-            found.append(typeset_text(f"{head} == {body}", vocabulary))
+            found.append(typeset_text(f"{head} == {body}", vocabulary, large=True))
         return found
 
     @property
@@ -189,7 +189,12 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters: Mapping[str, Any] = {"shown": shown, "describe": describe, "amount": _amount}
+    filters: Mapping[str, Any] = {
+        "shown": shown,
+        "describe": describe,
+        "amount": _amount,
+        "prose": prose,
+    }
     environment.filters.update(filters)
     environment.globals.update(
         view=ClaimView, sentences=sentences, remark=remark, reproduction=reproduction, draw=draw,

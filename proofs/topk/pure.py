@@ -110,7 +110,6 @@ paper.claim(
     uses="topk.pure.set",
     expect="refuted",
     consequence="false statement",
-    caveat="transcription",
     mended_by="topk.pure.with-values.mended",
     title="Algorithm 1's whole output is ε-private at scale 2ks/ε",
     where="Theorem 2.1",

@@ -136,7 +136,7 @@ def test_the_first_instance_has_the_known_values(id, left, right):
 
 
 def test_a_blind_guess_would_fail_every_accuracy_instance():
-    for one in proofs.sco.theorem_5_a_accuracy.LONG_ENOUGH:
+    for one in proofs.sco.theorem_5_b_accuracy.LONG_ENOUGH:
         setting = Setting(**{name: value for name, value in one.items() if name != "noise"})
         assert 1 - 2 * schedule(setting, setting.T // setting.S).radius > setting.delta
 

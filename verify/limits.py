@@ -16,6 +16,10 @@ _REPEAT_SECONDS = 0.25
 class OutOfTime(BaseException):
     """Not an `Exception`, so that an `except Exception` in a library or a sampler lets it by."""
 
+    def __init__(self, seconds: float = 0.0) -> None:
+        super().__init__(seconds)
+        self.seconds = seconds  # The limit that passed, where it is known.
+
 
 @contextmanager
 def alarm(seconds: float) -> Iterator[None]:
@@ -29,7 +33,7 @@ def alarm(seconds: float) -> Iterator[None]:
         return
 
     def ring(_signal: int, _frame: FrameType | None) -> None:
-        raise OutOfTime
+        raise OutOfTime(seconds)
 
     started = time.monotonic()
     outer, outer_repeat = signal.getitimer(signal.ITIMER_REAL)

@@ -1,3 +1,4 @@
+import time
 from fractions import Fraction
 
 import pytest
@@ -6,6 +7,10 @@ from flint import arb
 
 from verify import Figure, InputError, Paper, Series
 from verify.checking import check_claim, validate
+from verify.checking.recheck import recheck_claim
+from verify.claims.bounds import shown
+from verify.claims.evidence import Bounds
+from verify.claims.instances import read_value
 from verify.claims.settings import Settings
 
 
@@ -144,3 +149,67 @@ def test_a_broken_figure_costs_only_the_figure(paper):
     assert result.verdict == "supported"
     assert [figure.series[0].y for figure in result.figures] == [[3.0]]
     assert "ZeroDivisionError" in result.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("statement", "verdict"),
+    [
+        ("tail(30) <= 1e-200", "refuted"),  # It is 4.9e-198.
+        ("tail(30) <= tail(31)", "refuted"),
+        ("1 - tail(30) >= 1 - 1e-200", "refuted"),
+        ("1 - tail(60) >= 1 - exp(-2000)", "refuted"),
+        ("1 - tail(30) >= 1 - 1e-190", "supported"),
+        ("tail(200) <= exp(-30000)", "undecided"),
+    ],
+)
+def test_a_tail_lost_to_cancellation_is_no_tie(paper, statement, verdict):
+    @paper.exact
+    def tail(t):
+        return (1 - (arb(t) / arb(2).sqrt()).erf()) / 2
+
+    result = checked(paper, statement)
+    assert result.verdict == verdict
+    assert recheck_claim(result).failures == []
+
+
+def test_an_instance_that_no_method_measured_is_not_supported(paper):
+    result = checked(paper, "sum(all_heads(i), i, 1, n) <= 0.9", at={"n": [3, 2000]})
+    assert result.verdict == "undecided"
+
+
+@pytest.mark.parametrize(("bound", "verdict"), [("<= 1000", "undecided"), (">= 3", "refuted")])
+def test_many_short_calls_are_no_hang_and_keep_what_they_found(paper, bound, verdict):
+    @paper.exact
+    def slow(n):
+        time.sleep(0.005)
+        return n
+
+    assert checked(paper, f"slow(n) {bound}", at={"n": range(900)}, timeout=2).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("value", "meant"),
+    [
+        (1 / 3, Fraction(1, 3)),
+        (2.0**-70, Fraction(1, 2**70)),
+        (1e-30, Fraction(1, 10**30)),
+        (0.1 + 0.2, Fraction("0.30000000000000004")),
+    ],
+)
+def test_a_float_in_at_means_what_was_typed(value, meant):
+    assert read_value("p", value).value == meant
+
+
+def test_a_value_too_long_to_store_is_refused():
+    with pytest.raises(InputError, match="as text"):
+        read_value("n", 2**4000)
+
+
+def test_a_density_at_a_point_claims_no_simulation(paper):
+    result = checked(paper, "density(X, 1) <= 1", "X ~ Normal(0, 1)")
+    assert "simulation" not in [item.method for item in result.evidence]
+
+
+def test_a_value_beyond_decimal_is_not_shown_as_zero():
+    tiny = "2.5e-43429448190325182766"
+    assert shown(Bounds(tiny, tiny)) == tiny

@@ -1,12 +1,18 @@
 import copy
 import json
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
+import mpmath
 import pytest
 
 import verify
+from verify.checking.recheck import recheck_claim
+from verify.claims.evidence import Bounds, Estimate, Outcome, Witness
+from verify.claims.verdict import judge
 from verify.cli import main
+from verify.empirical.confidence import interval
 from verify.report.files import checksum, to_json
 
 STORED = Path(__file__).parents[1] / "formats" / "format-1.json"
@@ -121,3 +127,74 @@ def test_the_stored_format_1_file_opens_whole_and_passes(capsys):
     assert [claim.verdict for claim in results.claims] == verdicts.split()
     assert render(results).count('<section class="claim') == len(results.claims)
     assert main(["recheck", str(STORED)]) == 0
+
+
+def rechecked(statement, change, **options):
+    paper = verify.Paper("test")
+
+    @paper.sampler(within=(0, 1))
+    def coin(p, rng, size):
+        return rng.random(size) < p
+
+    paper.claim("claim", statement, **options)
+    claim = verify.run(paper).claims[0]
+    assert recheck_claim(claim).failures == []
+    evidence = next(item for item in claim.evidence if item.measurements)
+    one = change(evidence.measurements[0])
+    witness = Witness(one.at) if one.outcome is Outcome.VIOLATED else None
+    forged = replace(
+        evidence, outcome=one.outcome, measurements=[one], witness=witness, probed=False
+    )
+    judged = judge([forged])
+    return recheck_claim(
+        replace(claim, evidence=[forged], verdict=judged.verdict, witness=judged.witness)
+    )
+
+
+def test_a_weak_simulation_cannot_be_promoted():
+    report = rechecked(
+        "P(coin(1e-10) == 1) <= 3e-11", lambda one: replace(one, outcome=Outcome.HELD), draws=999
+    )
+    assert "too weak" in report.failures[0]
+
+
+def test_a_tie_cannot_be_turned_into_a_violation():
+    def nudged(one):
+        above = mpmath.nstr(mpmath.sqrt(mpmath.pi) * (1 + mpmath.mpf("1e-60")), 90)
+        values = dict.fromkeys(one.values, Bounds(above, above))
+        return replace(one, outcome=Outcome.VIOLATED, values=values)
+
+    with mpmath.workdps(100):
+        report = rechecked("integral(exp(-x^2), x, -inf, inf) <= sqrt(pi)", nudged)
+    assert report.failures
+
+
+def test_a_sum_cannot_be_refuted_by_invented_draws():
+    def invented(one):
+        bounds = interval("proportion", 999, {"hits": 999}, 1e-9)
+        estimate = Estimate(next(iter(one.values)), "proportion", 999, 1e-9, {"hits": 999}, bounds)
+        return replace(one, outcome=Outcome.VIOLATED, left=bounds, estimates=[estimate])
+
+    assert "cannot have an estimate" in rechecked("sum(2^-i, i, 2, 3) <= 1/2", invented).failures[0]
+
+
+def test_a_route_that_alone_decides_is_listed_as_trusted():
+    paper = verify.Paper("test")
+
+    @paper.sampler
+    def noise(rng, size):
+        return rng.normal(size=size)
+
+    paper.claim("claim", "density(noise(), 0) <= 1", measured_by="2")
+    claim = verify.run(paper).claims[0]
+    assert claim.verdict == "refuted"
+    assert "That 2 equals the left side" in " ".join(claim.not_checked)
+    assert "that 2 equals the left side" in recheck_claim(claim).trusted
+
+
+def test_a_negative_share_cannot_pay_for_the_others(document, tmp_path):
+    first, second = document["claims"][:2]
+    claims = [{**first, "error_budget": -0.9}, {**second, "error_budget": 0.9}]
+    forged, path = {**document, "claims": claims}, tmp_path / "results.json"
+    path.write_text(json.dumps({**forged, "checksum": checksum(forged)}))
+    assert main(["recheck", str(path)]) == 2

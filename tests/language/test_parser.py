@@ -11,7 +11,7 @@ from verify.language import tree
 from verify.language.algebra import from_sympy, to_sympy
 from verify.language.parser import parse_expression, parse_problem, parse_statement
 from verify.language.printing import number_text, to_text
-from verify.language.variables import look_alikes, ranges
+from verify.language.variables import look_alikes, misreadings, ranges
 
 
 @pytest.mark.parametrize(
@@ -159,3 +159,37 @@ def test_numbers_print_exactly(value):
 def test_sympy_expressions_come_back_unchanged(text):
     built = to_sympy(parse_expression(text))
     assert to_sympy(parse_expression(to_text(from_sympy(built)))) == built
+
+
+@pytest.mark.parametrize(
+    ("statement", "hypotheses", "expected"),
+    [
+        ("x*y <= 1", "0 < x, y < 1", "two ways"),
+        ("x > 0 => x^2 > 0", "", "go in `given`"),
+        ("x <= 1 for x > 0", "", "go in `given`"),
+        ("n >= 1", "n positive integer", "sign"),
+        ("n >= 1", "n > 0\nn integer", "new line"),
+        ("log^2(x) <= x", "", "log(x)^2"),
+        ("x <= O(1)", "", "constant"),
+        ("e*x < 1", "0 < e < x", "is a constant"),
+        ("P(Y > 1) <= 1/2", "X ~ Normal(0, 1)", "Give Y its law"),
+    ],
+)
+def test_no_mend_is_offered_that_changes_the_meaning(statement, hypotheses, expected):
+    with pytest.raises(StatementError) as caught:
+        parse_statement(statement, hypotheses)
+    assert expected in str(caught.value)
+    assert "Did you mean" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("statement", "hypotheses", "count"),
+    [
+        ("E[x] <= 1", "", 1),
+        ("Var[X] <= s^2", "X ~ Normal(0, s^2)", 1),
+        ("Var[sum(X, i, 1, n)] <= n", "X ~ Normal(0, 1)", 1),
+        ("Var[X] <= s^2", "X ~ Normal(0, s)", 0),
+    ],
+)
+def test_a_papers_notation_that_means_something_else_is_pointed_out(statement, hypotheses, count):
+    assert len(misreadings(parse_statement(statement, hypotheses))) == count

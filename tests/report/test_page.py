@@ -78,6 +78,10 @@ def test_values_beyond_floats_are_plotted_as_logarithms():
         ("integral(|x - 1/3|, x, 0, 1) <= 0.27", ""),
         ("sum(2^-i, i, 0, inf) <= 1.99", ""),
         ("limit((exp(x) - 1)/x, x, 0) == 0", ""),
+        ("1 - Phi(30) <= exp(-460)", ""),
+        ("P(X > 300) <= exp(-301)", "X ~ Laplace(0, 1)"),
+        ("P(|X - 1| > 2) <= 0.16", "X ~ Normal(0, 1)"),
+        ("P(1 < X < 2) <= 0.1", "X ~ Normal(0, 1)"),
         ("diff(x^3, x) <= 1", "0 < x < 2"),
     ],
 )
@@ -96,3 +100,17 @@ def test_a_refutation_has_a_script_that_reproduces_both_sides(statement, given):
     for shown, stored in zip(printed, (witness.left, witness.right), strict=True):
         numerator, _, denominator = stored.lo.partition("/")
         assert shown == pytest.approx(float(numerator) / float(denominator or 1), rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("statement", "given"),
+    [
+        ("integral(exp(-(x - 100)^2), x, -inf, inf) <= 1", ""),
+        ("integral(floor(x), x, 0, 5.5) <= 12.49", ""),
+        ("P(S <= 2) <= 0.9", "S ~ Binomial(10^9, 1e-9)"),
+    ],
+)
+def test_a_term_that_mpmath_gets_wrong_or_never_ends_is_taken_from_the_run(statement, given):
+    made = reproduction(verify.check(statement, given, timeout=120))
+    assert len(made.trusted) == 1
+    assert subprocess.run([sys.executable, "-I", "-c", made.script], timeout=60).returncode == 0

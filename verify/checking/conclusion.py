@@ -10,24 +10,24 @@ from dataclasses import replace
 from typing import Any
 
 from verify.checking.cases import instances_of, pinned_values, validate
+from verify.checking.extent import not_checked, scope
 from verify.checking.gathering import Gathering
 from verify.checking.profile import profile
 from verify.checking.summaries import counted
 from verify.claims.claim import Claim
 from verify.claims.evidence import Evidence, Figure, Method, Outcome
-from verify.claims.faults import ClaimFault, Declined, place_of
-from verify.claims.instances import as_text, describe
+from verify.claims.faults import ClaimFault, Declined, brief_message, place_of
+from verify.claims.instances import as_text
 from verify.claims.result import ClaimResult, Effort, Flag, Verdict
 from verify.claims.settings import Settings
-from verify.claims.verdict import Judgement, is_asymptotic, judge
+from verify.claims.verdict import judge
 from verify.claims.wording import as_written
 from verify.empirical.chunks import ChunkMap, in_process, stream
 from verify.errors import InputError
 from verify.language import tree
-from verify.language.variables import look_alikes, ranges
+from verify.language.variables import look_alikes, misreadings, ranges
 from verify.limits import OutOfTime, alarm
 
-_SCOPE_LENGTH = 36
 _DEFAULT_SECONDS = {Effort.QUICK: 120.0, Effort.STANDARD: 120.0, Effort.DEEP: 1800.0}
 
 
@@ -41,17 +41,18 @@ def check_claim(
     """Never raises for a fault of the claim's own. `brief` stops at the verdict."""
     started, limit = time.monotonic(), time_limit(claim, settings)
     pinned = pinned_values(claim, settings.pinned)
-    instances = instances_of(claim, pinned)
+    named = instances_of(claim, pinned)
+    instances = named[: claim.quick] if settings.effort is Effort.QUICK else named
     run = Gathering(claim, settings, pinned, instances, started + limit, map_chunks, brief)
     try:
         with alarm(limit):
             validate(claim, settings.pinned)
             run.run()
     except InputError as error:
-        run.evidence.append(Evidence(run.underway[0], Outcome.FAULT, str(error)))
+        run.evidence.append(Evidence(run.underway.method, Outcome.FAULT, str(error)))
     except OutOfTime:
-        run.evidence.append(out_of_time(limit, *run.underway))
-    result = conclude(claim, run.evidence, as_text(pinned), len(instances))
+        run.interrupt(out_of_time(limit, run.underway.method).summary)
+    result = conclude(claim, run.evidence, as_text(pinned), len(instances), len(named))
     if not brief and result.verdict is not Verdict.ERROR:
         result = _examined(result, run)
     return replace(
@@ -68,64 +69,26 @@ def out_of_time(limit: float, method: Method, part: int = 0) -> Evidence:
 
 
 def conclude(
-    claim: Claim, evidence: list[Evidence], pinned: dict[str, str], instances: int
+    claim: Claim, evidence: list[Evidence], pinned: dict[str, str], instances: int, named: int = 0
 ) -> ClaimResult:
+    """`instances` were tried, of the `named` that the author gave."""
     judgement = judge(evidence, len(claim.statement.relations), bool(pinned))
+    extent = f"{instances:,} of " * (instances < named) + counted(max(instances, named), "instance")
+    gaps = not_checked(claim, judgement.verdict, evidence)
+    if instances < named and judgement.verdict is not Verdict.PROVED:
+        gaps.append(f"The other instances: quick effort stops at {extent}.")
+    where = scope(judgement, evidence, pinned, extent if instances else "")
     variables = ranges(claim.statement)
     for name in claim.variables:
         if any(isinstance(instance.get(name), str) for instance in claim.instances):
             variables[name] = "a label"
     return ClaimResult(
         claim.id, judgement.verdict, judgement.witness, evidence,
-        _scope(judgement, evidence, pinned, instances), judgement.reason, claim.wording,
+        where, judgement.reason, claim.wording,
         claim.notes, claim.paper, variables, pinned,
-        not_checked=_not_checked(claim, judgement.verdict, evidence),
-        warnings=look_alikes(claim.statement),
+        not_checked=gaps,
+        warnings=[*look_alikes(claim.statement), *misreadings(claim.statement)],
     )  # fmt: skip
-
-
-def _scope(
-    judgement: Judgement, evidence: list[Evidence], pinned: dict[str, str], instances: int
-) -> str:
-    with_set = f" with {describe(pinned)}" if pinned else ""
-    match judgement.verdict:
-        case Verdict.PROVED:
-            return "on the whole domain"
-        case Verdict.SUPPORTED:
-            return (f"at {counted(instances, 'instance')}" if instances else "only") + with_set
-        case Verdict.REFUTED:
-            by_draws = all(
-                item.method is Method.SIMULATION for item in evidence if item.witness is not None
-            )
-            where = f"at {_briefly(judgement.witness)}" if judgement.witness else "as stated"
-            return ("by simulation " if by_draws else "") + where
-        case Verdict.UNDECIDED:
-            return "neither proved nor refuted" + with_set
-    return "not checked"
-
-
-def _briefly(point: dict[str, str]) -> str:
-    """The witness is given in full elsewhere; a scope must fit on a line."""
-    whole = describe(point)
-    cut = whole.rfind(", ", 0, _SCOPE_LENGTH)
-    return whole if len(whole) <= _SCOPE_LENGTH or cut < 0 else whole[:cut] + ", ..."
-
-
-def _not_checked(claim: Claim, verdict: Verdict, evidence: list[Evidence]) -> list[str]:
-    gaps = [claim.notes.unchecked] if claim.notes.unchecked else []
-    measured = [one for item in evidence for one in item.measurements]
-    if verdict is Verdict.SUPPORTED:
-        gaps.append("Anything beyond the instances shown: there is no proof on the whole domain.")
-    if verdict is Verdict.REFUTED:
-        gaps.append("How much of the domain fails, beyond the witness and the instances shown.")
-    if claim.quantities:
-        names = ", ".join(claim.quantities)
-        gaps.append(f"That the Python code of {names} does what its description says.")
-    if any(map(is_asymptotic, measured)):
-        gaps.append("The coverage of the asymptotic intervals, which rests on the normal limit.")
-    if verdict is Verdict.PROVED and not gaps:
-        gaps.append("That the statement, as parsed above, is the one in the paper.")
-    return gaps
 
 
 def _examined(result: ClaimResult, run: Gathering) -> ClaimResult:
@@ -149,6 +112,10 @@ def _examined(result: ClaimResult, run: Gathering) -> ClaimResult:
                 result = replace(result, figures=[*result.figures, *_drawn(function, run)])
     except OutOfTime:
         run.warnings.append("The time limit passed before the tightening and figures were done.")
+    except Exception as error:  # A bug in the extras must not cost the verdict.
+        run.warnings.append(
+            f"The tightening or a figure failed inside verify, a bug: {brief_message(error)}"
+        )
     return result
 
 

@@ -9,7 +9,7 @@ from verify.certify import decimals
 from verify.certify.interval import Interval
 from verify.checking.cases import Case
 from verify.checking.ranges import range_of_draws
-from verify.checking.values import Values, amount, as_floats, call_text, stated_range
+from verify.checking.values import Values, amount, as_float, as_floats, call_text, stated_range
 from verify.claims.faults import ClaimFault, Declined
 from verify.empirical.experiment import Experiment, Term
 from verify.empirical.sources import LawSource, SamplerSource, Source
@@ -40,8 +40,11 @@ class Design:
         for term in tree.terms(node):
             if isinstance(term, tree.External) and case.quantities[term.function].kind == "sampler":
                 source = self._sampler(term)
-                self.sources[source.call] = source
-                stand_ins[term] = tree.Name(source.call)
+                name = source.call
+                # The text of a call is rounded, so two calls may share it.
+                while self.sources.setdefault(name, source) != source:
+                    name += "'"
+                stand_ins[term] = tree.Name(name)
             else:
                 stand_ins[term] = _as_number(term, self._values.of(case, term))
         named = case.closed(tree.replace_terms(node, stand_ins))
@@ -76,7 +79,8 @@ class Design:
         case = self._case
         inner = {term: self._values.of(case, term) for term in tree.terms(law)}
         found = [case.enclose(argument, inner) for argument in law.arguments]
-        first, last = float(found[0].lo), float(found[-1].lo)
+        parameters = tuple(map(as_float, tree.LAWS[law.family], found))
+        first, last = parameters[0], parameters[-1]
         is_valid = {
             "Bernoulli": 0 <= first <= 1,
             "Binomial": first >= 0 and first % 1 == 0 and 0 <= last <= 1,
@@ -85,7 +89,7 @@ class Design:
         }.get(law.family, last > 0)
         if not is_valid:
             raise Declined(f"{to_text(law)} cannot be simulated{case.where}.")
-        return LawSource(law.family, tuple(float(value.lo) for value in found))
+        return LawSource(law.family, parameters)
 
     def _sampler(self, call: tree.External) -> SamplerSource:
         quantity = self._case.quantities[call.function]

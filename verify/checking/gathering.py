@@ -14,9 +14,10 @@ from verify.checking.cases import Case, has_python, pinned_problem
 from verify.checking.summaries import collect
 from verify.checking.values import Values
 from verify.claims.claim import Claim
-from verify.claims.evidence import Evidence, Measurement, Method, Outcome
+from verify.claims.evidence import Evidence, Method, Outcome
 from verify.claims.faults import ClaimFault, Declined, brief_message
 from verify.claims.instances import Instance, as_text, describe, read_value
+from verify.claims.result import Effort
 from verify.claims.settings import Settings
 from verify.empirical.chunks import ChunkMap
 from verify.errors import InputError
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 _PROBES_BESIDE_A_PROOF = 6
 _PROBES_TO_REFUTE = 24
+_QUICK_CROSS_CHECKS = 2
 # The rest of the time is kept for summing up, and for a look that runs over.
 _SIMULATION_SHARE = 0.8
 
@@ -50,11 +52,20 @@ class Gathering:
     evidence: list[Evidence] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     values: Values = field(default_factory=Values)
-    underway: tuple[Method, int] = (Method.CERTIFIED, 0)
+    underway: Evidence = field(
+        default_factory=lambda: Evidence(Method.CERTIFIED, Outcome.INCONCLUSIVE, "")
+    )
 
     def run(self) -> None:
         for part, problem in enumerate(self.claim.statement.problems):
             self._gather(part, problem)
+
+    def interrupt(self, reason: str) -> None:
+        """Keep what the method under way had measured by then, which may already refute."""
+        begun = self.underway
+        self._record(collect(begun.method, begun.measurements, [reason], begun.probed))
+        for part in range(begun.part + 1, len(self.claim.statement.relations)):
+            self.evidence.append(Evidence(begun.method, Outcome.INCONCLUSIVE, reason, part))
 
     def case(self, relation: tree.Relation, instance: Instance) -> Case:
         return Case(relation, instance, self.claim.statement.domain.laws, self.claim.quantities)
@@ -134,7 +145,8 @@ class Gathering:
     def _exact(
         self, relation: tree.Relation, instances: list[Instance], probed: bool = False
     ) -> Evidence:
-        measurements, declined = [], []
+        self.underway = replace(self.underway, probed=probed)
+        measurements, declined = self.underway.measurements, []
         for instance in instances:
             try:
                 case = self.case(relation, instance).unrolled()
@@ -149,8 +161,13 @@ class Gathering:
 
     def _can_simulate(self, relation: tree.Relation) -> bool:
         case = self.case(relation, {})
-        is_functional = any(isinstance(term, tree.Functional) for term in case.terms)
-        return is_functional or case.uses("sampler") or case.uses("mechanism")
+        drawn = [term for term in case.terms if isinstance(term, tree.Functional)]
+        if drawn and all(isinstance(term, tree.Density) for term in drawn):
+            from verify.checking.histogram import density_variable
+
+            # A density at one point is not a frequency.
+            drawn = [] if density_variable(case) in (None, *self.pinned) else drawn
+        return bool(drawn) or case.uses("sampler") or case.uses("mechanism")
 
     def _simulate(self, part: int, relation: tree.Relation, instances: list[Instance]) -> Evidence:
         from verify.checking import histogram
@@ -159,14 +176,17 @@ class Gathering:
         # One histogram serves every z.
         by_rest = {describe(as_text({**one, variable or "": ""})): one for one in instances}
         simulator = self.simulator(to_text(relation.left))
-        measurements: list[Measurement] = []
-        declined, figures = [], []
+        self.underway = replace(self.underway, probed=not self.instances)
+        measurements, declined, figures = self.underway.measurements, [], []
         for index, instance in enumerate(by_rest.values()):
             now = time.monotonic()
             deadline = now + (self.deadline - now) * _SIMULATION_SHARE / (len(by_rest) - index)
             try:
                 case = self.case(relation, instance).unrolled()
                 cross_check = self._is_known(part, case)
+                is_spare = index >= _QUICK_CROSS_CHECKS and self.settings.effort is Effort.QUICK
+                if cross_check and is_spare:
+                    continue
                 cases = [case]
                 if variable and variable not in self.pinned:
                     cases = histogram.bin_cases(case, self.claim.statement.domain, simulator)
@@ -204,7 +224,8 @@ class Gathering:
     def _add(
         self, method: Method, part: int, route: str | None, work: Callable[[], Evidence]
     ) -> None:
-        self.underway, started = (method, part), time.monotonic()
+        self.underway = Evidence(method, Outcome.INCONCLUSIVE, "", part, route)
+        started = time.monotonic()
         try:
             found = work()
         except ClaimFault as fault:
@@ -214,5 +235,12 @@ class Gathering:
         except Exception as error:  # One engine's bug must not cost the other evidence.
             summary = f"This method failed inside verify, which is a bug: {brief_message(error)}"
             found = Evidence(method, Outcome.INCONCLUSIVE, summary)
-        seconds = round(time.monotonic() - started, 3)
-        self.evidence.append(replace(found, part=part, route=route, seconds=seconds))
+        self._record(replace(found, seconds=round(time.monotonic() - started, 3)))
+
+    def _record(self, found: Evidence) -> None:
+        if found.outcome is Outcome.INCONCLUSIVE and found.measurements and not found.probed:
+            seen = {describe(one.at) for one in found.measurements}
+            skipped = [at for at in map(as_text, self.instances) if describe(at) not in seen]
+            found = replace(found, skipped=skipped)
+        self.evidence.append(replace(found, part=self.underway.part, route=self.underway.route))
+        self.underway = replace(self.underway, measurements=[])

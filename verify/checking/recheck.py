@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from verify.certify.checker import CertificateError, check_certificate
-from verify.certify.interval import Interval
+from verify.certify.interval import REALS, Interval
 from verify.certify.points import check_witness, contains
 from verify.checking import exact, histogram
 from verify.checking.cases import Case, has_python, pinned_problem
+from verify.checking.ranges import UNIT
+from verify.checking.reading import Reading
 from verify.checking.values import Values
 from verify.claims.bounds import disjoint, ends, shown
-from verify.claims.evidence import Bounds, Estimate, Evidence, Measurement, Outcome
+from verify.claims.evidence import Bounds, Estimate, Evidence, Measurement, Outcome, Witness
 from verify.claims.faults import ClaimFault, Declined, brief_message
 from verify.claims.instances import Instance, describe, numbers_of, read_value
 from verify.claims.result import ClaimResult, Results, Verdict
-from verify.claims.verdict import is_asymptotic, judge
+from verify.claims.verdict import deciding_routes, is_asymptotic, judge
 from verify.claims.wording import as_parsed
 from verify.empirical.confidence import at_level
 from verify.errors import InputError
@@ -27,6 +31,12 @@ from verify.limits import OutOfTime, alarm
 # Library versions may round a confidence limit differently in its last digits.
 _LIMIT_TOLERANCE = 1e-7
 _SECONDS_PER_CLAIM = 300
+_KINDS: dict[type, tuple[str, ...]] = {
+    tree.Probability: ("proportion", "bounded-mean"),
+    tree.Moment: ("bounded-mean", "asymptotic-mean"),
+    tree.Divergence: ("bounded-mean", "asymptotic-mean"),
+    tree.External: ("privacy-loss",),
+}
 
 
 class _Mismatch(Exception):
@@ -52,7 +62,9 @@ class Recheck:
 
 
 def overspent(results: Results) -> bool:
-    return sum(claim.error_budget for claim in results.claims) > results.error_budget * (1 + 1e-9)
+    shares = [claim.error_budget for claim in results.claims]
+    is_within = sum(shares) <= results.error_budget * (1 + 1e-9) and results.error_budget < 1
+    return not (is_within and all(share >= 0 for share in shares))
 
 
 def recheck_claim(claim: ClaimResult) -> Recheck:
@@ -76,6 +88,14 @@ def _require(condition: object, otherwise: str) -> None:
 
 def _read(point: dict[str, str]) -> Instance:
     return {name: read_value(name, text) for name, text in point.items()}
+
+
+def _checked_witness(problem: Problem, point: dict[str, str]) -> Witness | None:
+    if tree.is_elementary(problem.relation):
+        return check_witness(problem, point)
+    from verify import symbolic
+
+    return symbolic.check_witness(problem, point)
 
 
 class _Rechecker:
@@ -106,6 +126,8 @@ class _Rechecker:
             f"The evidence gives the verdict {judgement.verdict}, and not {claim.verdict}.",
         )
         _require(judgement.witness == claim.witness, "The witness is not that of the evidence.")
+        for route in deciding_routes(claim.evidence, claim.verdict):
+            self.report.trust(f"that {route} equals the left side")
 
     def _evidence(self, evidence: Evidence) -> None:
         problem = self.statement.problems[evidence.part]
@@ -149,16 +171,12 @@ class _Rechecker:
             found = [one for one in evidence.measurements if one.at == witness.point]
             _require(any(one.outcome is Outcome.VIOLATED for one in found), untrue)
             left, right = found[0].left, found[0].right
-        elif tree.is_elementary(problem.relation):
+        else:
             point = {name: witness.point[name] for name in problem.variables}
-            checked = check_witness(problem, point)
+            checked = _checked_witness(problem, point)
             _require(checked, untrue)
             assert checked is not None and checked.left is not None and checked.right is not None
             left, right = checked.left, checked.right
-        else:
-            measured = exact.measure(self._case(problem, witness.point), self.values)
-            _require(measured.outcome is Outcome.VIOLATED, untrue)
-            left, right = measured.left, measured.right
         for stored, side in ((witness.left, left), (witness.right, right)):
             _require(not (stored and disjoint(stored, side)), "A side of the witness is wrong.")
         self.report.confirm("witness")
@@ -185,23 +203,56 @@ class _Rechecker:
             to_text(case.relation) == stored.relation, "A measurement is of another statement."
         )
         estimates = {estimate.term: estimate for estimate in stored.estimates}
-        known = {
-            term: self._interval(estimates[text])
-            if (text := to_text(term)) in estimates
-            else self._value(case, term, stored.values[text])
+        found = {
+            term: self._estimate(term, estimates[to_text(term)])
             for term in case.terms
+            if to_text(term) in estimates
         }
-        truth = case.truth(known, 512)
+        _require(len(found) == len(stored.estimates), "An estimate is of no term of the statement.")
+        needs_truth = stored.outcome is Outcome.VIOLATED or (
+            stored.outcome is Outcome.HELD and stored.resolution is None
+        )
+        for precision in exact.PRECISIONS:
+            known = {
+                term: self._value(case, term, stored.values[to_text(term)], precision)
+                for term in case.terms
+                if term not in found
+            }
+            reading = Reading(case, known, found, partial(_widest_range, case))
+            truth = case.truth(reading.intervals, max(precision, 512))
+            if truth is not None or found or not needs_truth:
+                break
         if stored.outcome is Outcome.VIOLATED:
             is_shown = truth is False and not is_asymptotic(stored)
             _require(is_shown, f"The stored values show no violation{case.where}.")
         elif stored.outcome is Outcome.HELD:
             _require(truth is not False, f"The stored values violate the claim{case.where}.")
-        for side, value in zip((stored.left, stored.right), case.sides(known, 512), strict=True):
+            is_shown = reading.outcome is Outcome.HELD if found else truth or self._ties(case)
+            _require(is_shown, f"The stored values are too weak to support the claim{case.where}.")
+        sides = case.sides(reading.intervals, 512)
+        for side, value in zip((stored.left, stored.right), sides, strict=True):
             _require(not disjoint(side, value.bounds(60)), f"A stored side is wrong{case.where}.")
         self.report.confirm("instance")
 
-    def _interval(self, estimate: Estimate) -> Interval:
+    def _ties(self, case: Case) -> bool:
+        if not has_python(case.relation):
+            with suppress(Declined):
+                return exact.measure(case, self.values).outcome is Outcome.HELD
+        self.report.trust("how closely the two sides agree at a tie")
+        return case.relation.operator in ("<=", ">=", "==")
+
+    def _estimate(self, term: tree.Expr, estimate: Estimate) -> Estimate:
+        _require(
+            estimate.kind in _KINDS.get(type(term), ()),
+            f"{estimate.term} cannot have an estimate of the kind {estimate.kind}.",
+        )
+        _require(
+            0 < estimate.alpha < 1
+            and estimate.draws > 0
+            and estimate.statistics.get("deviation", 0) >= 0
+            and estimate.statistics.get("unclear", 0) >= 0,
+            f"The statistics of {estimate.term} are impossible.",
+        )
         again = at_level(estimate, estimate.alpha)
         for stored, fresh in zip(ends(estimate.bounds), ends(again), strict=True):
             _require(
@@ -212,20 +263,32 @@ class _Rechecker:
             )
         self.report.confirm("confidence bound")
         self.report.trust("the draws behind the stored statistics")
-        return Interval.from_bounds(again)
+        return replace(estimate, bounds=again)
 
-    def _value(self, case: Case, term: tree.Expr, stored: Bounds) -> Interval:
+    def _value(self, case: Case, term: tree.Expr, stored: Bounds, precision: int) -> Interval:
         value = Interval.from_bounds(stored)
         if has_python(term):
-            self.report.trust(f"the values of {to_text(term)}, which Python code computed")
+            called = {node.function for node in tree.walk(term) if isinstance(node, tree.External)}
+            for signature in self.claim.wording.quantities:
+                if signature.partition("(")[0] in called:
+                    self.report.trust(f"the values of {signature}, which Python code computed")
             return value
         try:
-            fresh = self.values.of(case, term)
+            fresh = self.values.of(case, term, precision)
         except Declined:
             self.report.trust(f"the values of {to_text(term)}")
             return value
-        both = fresh.intersection(value)
         _require(
-            both, f"{to_text(term)} is {shown(fresh.bounds())}{case.where}, not {shown(stored)}."
+            fresh.overlaps(value),
+            f"{to_text(term)} is {shown(fresh.bounds())}{case.where}, not {shown(stored)}.",
         )
-        return fresh if both is None or fresh.value is not None else both
+        return fresh  # The stored one may be narrower than any computation shows.
+
+
+def _widest_range(case: Case) -> Interval:
+    """The quantity's range as far as the statement shows it: a sampler's own is not stored."""
+    side = tree.quantity_side(case.relation).left
+    ranges = {
+        term: UNIT if isinstance(term, tree.Probability) else REALS for term in tree.terms(side)
+    }
+    return case.enclose(side, ranges)

@@ -6,6 +6,7 @@ from verify.claims.bounds import disjoint, shown_apart
 from verify.claims.evidence import Evidence, Measurement, Method, Outcome, Witness
 from verify.claims.instances import describe
 from verify.claims.verdict import is_asymptotic
+from verify.empirical.confidence import is_heavy_tailed
 
 
 def collect(
@@ -55,7 +56,9 @@ def _sides(measurement: Measurement) -> str:
 
 def _violated(measurement: Measurement) -> str:
     events = [one.description for one in measurement.estimates if one.kind == "privacy-loss"]
-    return " ".join([_sides(measurement), *events])
+    look_equal = len(set(shown_apart(measurement.left, measurement.right))) == 1
+    hidden = ["They differ in later digits."] * (look_equal and not measurement.tight)
+    return " ".join([_sides(measurement), *hidden, *events])
 
 
 def _open(measurement: Measurement) -> str:
@@ -64,6 +67,16 @@ def _open(measurement: Measurement) -> str:
         return f"The enclosures cannot tell the two sides apart. {sides}"
     if _is_audit(measurement):
         return f"An audit bounds a privacy loss only from below. {sides}"
+    if any(is_heavy_tailed(one.draws, one.statistics) for one in measurement.estimates):
+        return (
+            f"One draw dominates the rest, so their mean cannot be trusted. {sides} "
+            "Give the sampler a range with `within`, or bound the quantity with min and max."
+        )
+    if unclear := max(one.statistics.get("unclear", 0) for one in measurement.estimates):
+        return (
+            f"{counted(int(unclear), 'draw')} lay within rounding of the event's edge, and counted "
+            f"both ways. {sides} Return a whole count, and do the arithmetic in the statement."
+        )
     if is_asymptotic(measurement):
         crosses = disjoint(measurement.left, measurement.right) and not measurement.tight
         lead = "The draws point against the claim" if crosses else "The draws do not decide"

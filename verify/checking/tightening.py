@@ -185,6 +185,12 @@ def _from_threshold(run: Gathering, part: int, shown: tree.Relation) -> list[Tig
     return []
 
 
+def _is_negated(expr: tree.Expr) -> bool:
+    if isinstance(expr, tree.Binary) and expr.operator in ("*", "/"):
+        return _is_negated(expr.left) != _is_negated(expr.right)
+    return isinstance(expr, tree.Negative)
+
+
 def _with_threshold(relation: tree.Relation, cut: Decimal) -> tree.Relation | None:
     relation = tree.quantity_side(relation)
     chance = relation.left
@@ -195,6 +201,7 @@ def _with_threshold(relation: tree.Relation, cut: Decimal) -> tree.Relation | No
         return None
     # A ceiling on the chance is tightened by a likelier event, and a floor by a rarer one.
     is_lowered = ("<" in relation.operator) == (">" in event.operator)
+    is_lowered = is_lowered != _is_negated(event.right)
     kept = tree.Number(1 - Fraction(cut))
     moved = (
         tree.Binary("*", kept, event.right) if is_lowered else tree.Binary("/", event.right, kept)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import numbers
 from collections.abc import Mapping
 from fractions import Fraction
@@ -62,7 +63,7 @@ class Values:
 
     def _compute(self, case: Case, term: tree.Expr, precision: int) -> Interval:
         if case.uses("sampler", term) or case.uses("mechanism", term):
-            raise Declined(f"{to_text(term)} can only be simulated, and not inside another term.")
+            raise Declined(_why_not_simulated(term))
         if isinstance(term, tree.External):
             quantity = case.quantities[term.function]
             return _call(quantity, self.arguments(case, term, precision), precision)
@@ -89,6 +90,15 @@ class Values:
         if value is None:
             raise Declined(f"{to_text(node)} must be rational to stand inside another term.")
         return tree.Number(value)  # type: ignore[return-value]
+
+
+def _why_not_simulated(term: tree.Expr) -> str:
+    if isinstance(term, tree.Density):
+        return (
+            f"{to_text(term)} cannot be simulated at one point. Compare density(..., z) with a "
+            "formula in a free z, which gets a histogram, or state the chance of an interval."
+        )
+    return f"{to_text(term)} can only be simulated, and not inside another term."
 
 
 def call_text(quantity: Quantity, arguments: Mapping[str, Interval | str]) -> str:
@@ -129,8 +139,17 @@ def as_floats(arguments: Mapping[str, Interval | str]) -> dict[str, int | float 
         elif value.value is not None and value.value.denominator == 1:
             found[name] = int(value.value)
         else:
-            found[name] = float(value.lo)
+            found[name] = as_float(name, value)
     return found
+
+
+def as_float(name: str, value: Interval) -> float:
+    low, high = float(value.lo), float(value.hi)
+    if math.isinf(low) or (low == 0 and value.sign):
+        raise Declined(f"{name} is {shown(value.bounds())}, which no float can hold.")
+    if not math.isclose(low, high, rel_tol=1e-13, abs_tol=1e-30):
+        raise Declined(f"{name} lies in {shown(value.bounds())}, which is too wide to simulate.")
+    return low
 
 
 def instance_as_floats(instance: Instance) -> dict[str, int | float | str]:

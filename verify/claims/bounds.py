@@ -7,6 +7,7 @@ from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Dec
 from verify.claims.evidence import Bounds
 
 _DIGITS = 120
+_EXPONENT_LENGTH = 17  # Decimal holds little more.
 
 
 def ends(bounds: Bounds) -> tuple[Decimal, Decimal]:
@@ -35,10 +36,18 @@ def short(value: Decimal, digits: int = 6, rounding: str | None = None) -> str:
 
 def shown(bounds: Bounds, digits: int = 6) -> str:
     """One number where the ends agree to `digits`, and otherwise the interval."""
-    lo, hi = ends(bounds)
-    if short(lo, digits) == short(hi, digits):
-        return short(lo, digits)
-    return f"[{short(lo, digits, ROUND_FLOOR)}, {short(hi, digits, ROUND_CEILING)}]"
+    single = _end(bounds.lo, digits, ROUND_FLOOR, None)
+    if single == _end(bounds.hi, digits, ROUND_CEILING, None):
+        return single
+    lo = _end(bounds.lo, digits, ROUND_FLOOR, ROUND_FLOOR)
+    return f"[{lo}, {_end(bounds.hi, digits, ROUND_CEILING, ROUND_CEILING)}]"
+
+
+def _end(text: str, digits: int, outwards: str, rounding: str | None) -> str:
+    mantissa, _, exponent = text.partition("e")
+    if len(exponent) > _EXPONENT_LENGTH:
+        return f"{short(_read(mantissa, outwards), digits, rounding)}e{exponent.lstrip('+')}"
+    return short(_read(text, outwards), digits, rounding)
 
 
 def shown_apart(left: Bounds, right: Bounds) -> tuple[str, str]:

@@ -39,7 +39,10 @@ class Quantity:
 
 @dataclass(frozen=True)
 class Claim:
-    """`draws` caps each simulation at standard effort, and `timeout` is in seconds."""
+    """`draws` caps each simulation at standard effort, and `timeout` is in seconds.
+
+    `quick` is how many of the instances are tried at quick effort.
+    """
 
     id: str
     wording: Wording
@@ -53,6 +56,7 @@ class Claim:
     paper: str = ""
     file: str = ""
     line: int = 0
+    quick: int | None = None
 
     @property
     def variables(self) -> tuple[str, ...]:

@@ -124,6 +124,7 @@ class Evidence:
     `summary` is a sentence for people; when the outcome is inconclusive it says why, and what to
     try. `route` is the expression that stood in for the left side, if one did. `probed` marks
     instances that the engine chose and the author did not: they can refute, but never support.
+    `skipped` lists the author's instances that an inconclusive method did not measure.
     """
 
     method: Method
@@ -138,3 +139,4 @@ class Evidence:
     measurements: list[Measurement] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
     seconds: float = 0.0
+    skipped: list[dict[str, str]] = field(default_factory=list)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import re
 import sysconfig
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,6 +20,8 @@ _NOT_THE_AUTHORS = (
     str(Path(__file__).parents[1]),
     "<frozen",
 )
+# A call that has used less of the time limit than this did not hang: the time went elsewhere.
+_HANGING_SHARE = 0.1
 _FOLDERS = re.compile(r"(?<![\w)\]])(?:[A-Za-z]:)?(?:[/\\][\w.-]+)+[/\\](?=[\w.-])")
 
 
@@ -36,13 +39,24 @@ def place_of(function: Callable[..., Any]) -> str:
 
 
 @contextmanager
-def authors_code(function: Callable[..., Any], call: str) -> Iterator[None]:
-    """Turn whatever `function` raises in the block, or its hanging, into a `ClaimFault`."""
+def authors_code(function: Callable[..., Any], call: str) -> Iterator[Callable[[], None]]:
+    """Turn whatever `function` raises in the block, or its hanging, into a `ClaimFault`.
+
+    A block that calls it many times says when each call has returned, with what is yielded.
+    """
+    started = time.monotonic()
+
+    def call_returned() -> None:
+        nonlocal started
+        started = time.monotonic()
+
     try:
-        yield
+        yield call_returned
     except ClaimFault:
         raise
     except OutOfTime as error:
+        if time.monotonic() - started < _HANGING_SHARE * error.seconds:
+            raise
         raise ClaimFault(
             f"{call} was still running at the time limit, at {_place(function, error)}. "
             "Mend it if it hangs, or raise --timeout."
@@ -69,6 +83,10 @@ def _definition(function: Callable[..., Any]) -> tuple[str, int]:
 def _place(function: Callable[..., Any], error: BaseException) -> str:
     own_file, _ = _definition(function)
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if frame.filename == own_file or not frame.filename.startswith(_NOT_THE_AUTHORS):
+        # Compiled libraries report relative paths, such as numpy/random/_common.pyx.
+        is_library = frame.filename.startswith(_NOT_THE_AUTHORS) or not frame.filename.endswith(
+            ".py"
+        )
+        if frame.filename == own_file or not is_library:
             return f"{Path(frame.filename).name}:{frame.lineno}"
     return place_of(function)

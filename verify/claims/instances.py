@@ -14,8 +14,11 @@ from verify.errors import InputError, StatementError
 from verify.language import tree
 from verify.language.parser import parse_expression
 from verify.language.printing import to_text
+from verify.language.sizes import MAX_DIGITS
 
 MAX_INSTANCES = 10_000
+_LONG_FLOAT = 15
+_SIMPLE = 10**5
 
 # A value is a closed expression, or a label that only Python quantities receive.
 Instance: TypeAlias = dict[str, tree.Expr | str]
@@ -45,9 +48,11 @@ def distinct(instances: Iterable[Instance]) -> list[Instance]:
 
 
 def read_value(name: str, value: object) -> tree.Expr | str:
-    """A float stands for the decimal that prints it, so 0.1 is 1/10."""
+    """A float stands for the decimal that prints it, so 0.1 is 1/10, or for 1/3 and the like."""
     if isinstance(value, numbers.Rational):
-        return tree.Number(Fraction(int(value.numerator), int(value.denominator)))
+        return _storable(name, Fraction(int(value.numerator), int(value.denominator)))
+    if isinstance(value, float) and math.isfinite(value):
+        return tree.Number(_meant(float(value)))
     if isinstance(value, numbers.Real | Decimal) and math.isfinite(value):
         return tree.Number(Fraction(str(value)))
     if not isinstance(value, str):
@@ -61,6 +66,27 @@ def read_value(name: str, value: object) -> tree.Expr | str:
     return (
         expression if tree.is_elementary(expression) and not tree.free_names(expression) else value
     )
+
+
+def _meant(value: float) -> Fraction:
+    """Nobody types 0.3333333333333333: a float that prints long was computed, as 1/3 or 2**-70."""
+    if len(Decimal(repr(value)).normalize().as_tuple().digits) >= _LONG_FLOAT:
+        for simple in (Fraction(value), Fraction(value).limit_denominator(_SIMPLE)):
+            if float(simple) == value and abs(simple.numerator) <= _SIMPLE:
+                return simple
+    return Fraction(repr(value))
+
+
+def _storable(name: str, value: Fraction) -> tree.Number:
+    """Results hold a value as text, which must parse again."""
+    if max(abs(value.numerator), value.denominator) >= 10**MAX_DIGITS:
+        try:
+            parse_expression(to_text(tree.Number(value)))
+        except StatementError:
+            raise InputError(
+                f"{name} has more than {MAX_DIGITS:,} digits. Give it as text, such as '2^4000'."
+            ) from None
+    return tree.Number(value)
 
 
 def numbers_of(instance: Instance) -> dict[str, tree.Expr]:

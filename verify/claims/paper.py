@@ -40,6 +40,11 @@ _CHOICES = {
     "consequence": get_args(Consequence),
     "caveat": get_args(Caveat),
 }
+_POSITIVE: dict[str, tuple[tuple[type, ...], str]] = {
+    "draws": ((int,), "whole number, such as 10**6"),
+    "quick": ((int,), "whole number of instances"),
+    "timeout": ((int, float), "number of seconds"),
+}
 
 
 class ClaimOptions(TypedDict, total=False):
@@ -58,6 +63,7 @@ class ClaimOptions(TypedDict, total=False):
     figure: Callable[..., Figure] | Sequence[Callable[..., Figure]]
     draws: int | None  # The most draws for each simulated term, at standard effort.
     timeout: float | None
+    quick: int | None  # At quick effort, only so many of the first instances are tried.
 
 
 class Paper:
@@ -145,6 +151,7 @@ class Paper:
             Claim(
                 id, wording, parsed, read_instances(at), used, notes, figures,
                 options.get("draws"), options.get("timeout"), self.title, file, line,
+                options.get("quick"),
             )
         )  # fmt: skip
 
@@ -289,10 +296,9 @@ def _notes(id: str, options: ClaimOptions, derived: list[str]) -> Notes:
         if name in _CHOICES and value is not None and value not in _CHOICES[name]:
             choices = ", ".join(map(repr, _CHOICES[name]))
             raise InputError(f"{id}: `{name}` is {value!r}. It can be {choices}, or left out.")
-        if name in ("draws", "timeout") and value is not None:
-            kinds = int if name == "draws" else int | float
-            if not (isinstance(value, kinds) and value > 0):
-                wanted = "whole number, such as 10**6" if name == "draws" else "number of seconds"
+        if name in _POSITIVE and value is not None:
+            kinds, wanted = _POSITIVE[name]
+            if not (isinstance(value, kinds) and value > 0):  # type: ignore[operator]
                 raise InputError(f"{id}: `{name}` is {value!r}. Give a positive {wanted}.")
     expect, mended_by = options.get("expect"), options.get("mended_by")
     if mended_by is not None:

@@ -42,6 +42,20 @@ def is_asymptotic(measurement: Measurement) -> bool:
     return any(estimate.kind == "asymptotic-mean" for estimate in measurement.estimates)
 
 
+def deciding_routes(evidence: Sequence[Evidence], verdict: Verdict) -> list[str]:
+    """The entries of `measured_by` without which a refutation or a support would fall."""
+    outcome = {Verdict.REFUTED: Outcome.VIOLATED, Verdict.SUPPORTED: Outcome.HELD}.get(verdict)
+    direct = [item for item in evidence if item.route is None]
+    if outcome is None or _judge_part(direct).verdict in (verdict, Verdict.PROVED):
+        return []
+    decisive = [
+        item.route
+        for item in evidence
+        if item.route and outcome in (item.outcome, *(one.outcome for one in item.measurements))
+    ]
+    return list(dict.fromkeys(decisive))
+
+
 def _judge_part(evidence: list[Evidence]) -> Judgement:
     found: dict[Outcome, list[Evidence]] = defaultdict(list)
     for item in sorted(evidence, key=lambda item: item.method is Method.SIMULATION):
@@ -61,8 +75,7 @@ def _judge_part(evidence: list[Evidence]) -> Judgement:
         return Judgement(Verdict.PROVED, proofs[0].summary)
     if held := [item for item in found[Outcome.HELD] if not item.probed]:
         return Judgement(Verdict.SUPPORTED, held[0].summary)
-    named = _by_instance([item for item in evidence if not item.probed]).values()
-    if named and all(any(one.outcome is Outcome.HELD for _, one in group) for group in named):
+    if _held_between_them([item for item in evidence if not item.probed]):
         return Judgement(Verdict.SUPPORTED, "Held at every instance, by one method or another.")
     # What fell short at the author's own instances matters most.
     open_ends = sorted(
@@ -70,6 +83,13 @@ def _judge_part(evidence: list[Evidence]) -> Judgement:
     )
     reason = " ".join(dict.fromkeys(item.summary for item in open_ends[:2]))
     return Judgement(Verdict.UNDECIDED, reason or "No method applied. Name instances with `at`.")
+
+
+def _held_between_them(evidence: list[Evidence]) -> bool:
+    measured = [one for item in evidence for one in item.measurements]
+    named = [*(one.at for one in measured), *(at for item in evidence for at in item.skipped)]
+    held = {frozenset(one.at.items()) for one in measured if one.outcome is Outcome.HELD}
+    return bool(named) and all(frozenset(at.items()) in held for at in named)
 
 
 def _by_instance(evidence: list[Evidence]) -> dict[str, list[tuple[Evidence, Measurement]]]:

@@ -52,6 +52,8 @@ def command(
     else:
         partly = sum(bool(report.trusted) for report in reports)
         say(f"\nNothing failed: {len(reports) - partly} rechecked in full and {partly} in part.")
+    if not as_json and any("confidence bound" in report.confirmed for report in reports):
+        say(f"The confidence bounds share an error budget of {results.error_budget:g}.")
     if results.unfinished and not as_json:
         say(f"The run was interrupted before: {', '.join(results.unfinished)}")
     raise typer.Exit(ExitCode.UNEXPECTED if failed else ExitCode.OK)

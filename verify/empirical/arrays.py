@@ -26,6 +26,9 @@ from verify.language.printing import to_text
 Flags: TypeAlias = NDArray[np.bool_]
 
 _CLOSE = 1e-11
+# How far a sampler's own arithmetic, such as k/n - p, may have moved a value.
+_DRIFT = Fraction(1, 2**36)
+_EXACT_INTEGERS = 2**53
 _MAX_EXACT_ROWS = 500
 _COMPARE = {
     "<": np.less, "<=": np.less_equal, "==": np.equal,
@@ -104,7 +107,9 @@ def _evaluate(expr: tree.Expr, draws: Mapping[str, Floats]) -> _Value:
         case tree.Call("min" | "max" as name):
             pick = np.minimum if name == "min" else np.maximum
             chosen = reduce(pick, (part.value for part in parts))
-            return _Value(chosen, sum(part.size for part in parts))
+            reach = _CLOSE * sum(part.size for part in parts)
+            rivals = (np.where(np.abs(one.value - chosen) > reach, 0, one.size) for one in parts)
+            return _Value(chosen, sum(rivals))
         case tree.Call("abs"):
             return _Value(np.abs(first.value), first.size)
         case tree.Call(name):
@@ -153,7 +158,7 @@ def _exactly(
 def _meant(value: float) -> tuple[Fraction, bool]:
     """The simple fraction that a float stands for, such as 1/3, and whether there is one."""
     simple = Fraction(value).limit_denominator(10**6)
-    if abs(float(simple) - value) <= 4 * math.ulp(value):
+    if abs(float(simple) - value) <= 4 * math.ulp(value) and abs(value) < _EXACT_INTEGERS:
         return simple, True
     return Fraction(value), False
 
@@ -172,17 +177,21 @@ def _exact_value(expr: tree.Expr, draw: tuple[tuple[str, float], ...]) -> float:
 
 @lru_cache(maxsize=4096)
 def _exact_truth(relation: tree.Relation, draw: tuple[tuple[str, float], ...]) -> float:
-    """1 or 0, and NaN where the last bits of a draw would decide."""
+    """1 or 0, and NaN where the last digits of a draw would decide."""
     meant = {name: _meant(value) for name, value in draw}
     point = {name: value for name, (value, _) in meant.items()}
     points = [point] + [
-        {**point, name: value * (1 + Fraction(sign, 2**48))}
+        {**point, name: value * (1 + sign * _DRIFT)}
         for name, (value, is_simple) in meant.items()
         for sign in (-1, 1)
         if not is_simple
     ]
-    answers = {
-        holds(tree.Relation(relation.operator, _at(relation.left, one), _at(relation.right, one)))
-        for one in points
-    }
-    return 1.0 if answers == {True} else 0.0 if answers == {False} else math.nan
+    sides = [(_at(relation.left, one), _at(relation.right, one)) for one in points]
+    answers = {holds(tree.Relation(relation.operator, *pair)) for pair in sides}
+    # An equation may hold between two of the points, and at none of them.
+    is_crossed = relation.operator in ("==", "!=") and (
+        len({holds(tree.Relation("<", *pair)) for pair in sides}) > 1
+    )
+    if is_crossed or answers not in ({True}, {False}):
+        return math.nan
+    return float(answers == {True})

@@ -11,6 +11,8 @@ from verify.empirical.binomial import lower_limit, upper_limit
 
 # Covers the rounding of a sum of floats, relative to the size of its terms.
 _ROUNDING = 1e-13
+# The normal limit is far off while one draw carries more than this share of the variance.
+_DOMINANT_SHARE = 0.05
 
 
 def interval(kind: str, draws: int, statistics: Mapping[str, float], alpha: float) -> Bounds:
@@ -26,12 +28,40 @@ def interval(kind: str, draws: int, statistics: Mapping[str, float], alpha: floa
     elif kind == "bounded-mean":
         lo, hi = _bounded_mean(draws, alpha, **statistics)
     else:
-        lo, hi = _asymptotic_mean(draws, alpha, **statistics)
+        lo, hi = _asymptotic_mean(draws, alpha, statistics)
     return Bounds(repr(float(lo)), repr(float(hi)))
 
 
 def at_level(estimate: Estimate, alpha: float) -> Bounds:
     return interval(estimate.kind, estimate.draws, estimate.statistics, alpha)
+
+
+def likely(estimate: Estimate, alpha: float) -> Bounds:
+    """Where the draws point. A wide stated range does not blur it, so it has no guarantee."""
+    if estimate.kind != "bounded-mean":
+        return at_level(estimate, alpha)
+    found = estimate.statistics
+    radius = _normal_radius(estimate.draws, alpha, found["deviation"])
+    radius += _ROUNDING * max(abs(found["low"]), abs(found["high"]))
+    return Bounds(repr(found["mean"] - radius), repr(found["mean"] + radius))
+
+
+def scatter(estimate: Estimate) -> Bounds:
+    """A mean give or take one deviation, or a chance give or take its distance from 0 or 1."""
+    found = estimate.statistics
+    if estimate.kind == "privacy-loss":
+        return estimate.bounds
+    if estimate.kind == "proportion":
+        centre = found["hits"] / estimate.draws
+        radius = min(centre, 1 - centre)
+    else:
+        centre, radius = found["mean"], found["deviation"]
+    return Bounds(repr(centre - radius), repr(centre + radius))
+
+
+def is_heavy_tailed(draws: int, statistics: Mapping[str, float]) -> bool:
+    limit = statistics.get("deviation", 0.0) * math.sqrt(_DOMINANT_SHARE * (draws - 1))
+    return statistics.get("farthest", 0.0) > limit
 
 
 def _bounded_mean(
@@ -76,10 +106,14 @@ def _entropy_limit(share: float, budget: float, far: float) -> float:
 
 
 def _asymptotic_mean(
-    draws: int, alpha: float, mean: float, deviation: float
+    draws: int, alpha: float, statistics: Mapping[str, float]
 ) -> tuple[float, float]:
-    if deviation == 0:
-        return -math.inf, math.inf  # Constant draws say nothing of how far a rare one may lie.
-    radius = -NormalDist().inv_cdf(alpha / 2) * deviation / math.sqrt(draws)
-    radius += _ROUNDING * abs(mean)
+    mean, deviation = statistics["mean"], statistics["deviation"]
+    if deviation == 0 or is_heavy_tailed(draws, statistics):
+        return -math.inf, math.inf  # Such draws say nothing of how far a rare one may lie.
+    radius = _normal_radius(draws, alpha, deviation) + _ROUNDING * abs(mean)
     return mean - radius, mean + radius
+
+
+def _normal_radius(draws: int, alpha: float, deviation: float) -> float:
+    return -NormalDist().inv_cdf(alpha / 2) * deviation / math.sqrt(draws)

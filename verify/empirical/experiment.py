@@ -9,20 +9,20 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from verify.claims.evidence import Estimate
 from verify.claims.faults import Declined
-from verify.empirical import confidence
+from verify.empirical import confidence, independence
 from verify.empirical.arrays import outcomes, values_of
 from verify.empirical.chunks import ChunkMap, stream
 from verify.empirical.sources import RANGE_TOLERANCE, Floats, LawSource, SamplerSource, Source
 from verify.language import tree
 
 _FIRST_LOOK = 32
-_TRIAL_DRAWS = 4096
 _LARGEST_CHUNK = 2**14
 _CHUNKS_PER_CALL = 256
 
@@ -50,6 +50,8 @@ class Tally:
     total: float = 0.0
     squares: float = 0.0
     unclear: int = 0
+    least: float = math.inf
+    greatest: float = -math.inf
 
     def __add__(self, other: Tally) -> Tally:
         if not self.draws:
@@ -58,7 +60,9 @@ class Tally:
         shift = other.total / other.draws - self.total / self.draws
         between = shift * shift * self.draws * other.draws / draws
         squares = self.squares + other.squares + between
-        return Tally(draws, self.total + other.total, squares, self.unclear + other.unclear)
+        extremes = min(self.least, other.least), max(self.greatest, other.greatest)
+        unclear = self.unclear + other.unclear
+        return Tally(draws, self.total + other.total, squares, unclear, *extremes)
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,8 @@ class Experiment:
 
     def looks(self, most: int, alpha: float, map_chunks: ChunkMap) -> Iterator[list[Estimate]]:
         """Ever narrower estimates. All of them together miss with chance at most `alpha`."""
-        self._require_fresh_draws()
+        for source, streams in self._samplers():
+            independence.require_unseeded(source, streams)
         doublings = max(0, math.ceil(math.log2(most / _FIRST_LOOK)))
         sizes = [min(most, _FIRST_LOOK * 2**look) for look in range(doublings + 1)]
         share = alpha / (len(sizes) * len(self.terms))
@@ -107,23 +112,16 @@ class Experiment:
                 weights[name] = weight
         return values, weights
 
-    def _require_fresh_draws(self) -> None:
-        """A batched sampler that seeds itself repeats its batch, which voids every interval."""
+    def require_unshared_draws(self, draws: int) -> None:
+        """Spend about `draws` more runs of each batched sampler on testing their independence."""
+        for source, streams in self._samplers():
+            if source.batched:
+                independence.require_unshared(source, streams, draws)
+
+    def _samplers(self) -> Iterator[tuple[SamplerSource, independence.Streams]]:
         for name, source in self.sources.items():
-            if not (isinstance(source, SamplerSource) and source.batched):
-                continue
-            rng = stream(self.seed, self.key, name, "trial")
-            untouched = rng.bit_generator.state
-            source.draw(rng, 2)
-            if rng.bit_generator.state != untouched:
-                continue
-            first, second = (source.draw(rng, _TRIAL_DRAWS)[0] for _ in range(2))
-            rarer = _TRIAL_DRAWS - np.unique(first, return_counts=True)[1].max()
-            if rarer >= 4 and np.array_equal(first, second):
-                raise source.fault(
-                    "returned the same batch twice, so its runs are not independent. "
-                    "Draw from `rng`, and do not seed a generator inside the sampler."
-                )
+            if isinstance(source, SamplerSource):
+                yield source, partial(stream, self.seed, self.key, name)
 
     def _tally(
         self,
@@ -161,7 +159,7 @@ class Experiment:
             squares = float(np.square(statistic - total / count).sum())
         if not math.isfinite(squares):
             raise Declined(f"The draws of {term.text} are too large for floats.")
-        return Tally(count, total, squares, unclear)
+        return Tally(count, total, squares, unclear, float(statistic.min()), float(statistic.max()))
 
     def _statistic(
         self,
@@ -210,7 +208,8 @@ class Experiment:
         elif math.isfinite(high - low):
             kind, statistics = "bounded-mean", {**statistics, "low": low, "high": high}
         else:
-            kind = "asymptotic-mean"
+            kind, mean = "asymptotic-mean", statistics["mean"]
+            statistics["farthest"] = max(tally.greatest - mean, mean - tally.least)
         if tally.unclear and kind != "asymptotic-mean":
             statistics["unclear"] = tally.unclear
         statistics = {name: float(value) for name, value in statistics.items()}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,6 +20,7 @@ Draws: TypeAlias = tuple[Floats, Floats | None]
 # A range given as a formula, and the sampler's own arithmetic, may round differently.
 RANGE_TOLERANCE = 1e-12
 _LARGEST_COUNT = 2**53
+_FEW_LEVELS = 1024
 
 
 @dataclass(frozen=True)
@@ -86,11 +88,15 @@ class SamplerSource:
 
     def draw(self, rng: np.random.Generator, size: int) -> Draws:
         function, arguments = self.function, self.arguments
-        with seeded_globals(rng.spawn(1)[0]), authors_code(function, f"The sampler {self.call}"):
+        guard = authors_code(function, f"The sampler {self.call}")
+        with seeded_globals(rng.spawn(1)[0]), guard as call_returned:
             if self.batched:
                 returned = function(**arguments, rng=rng, size=size)
             else:
-                returned = [function(**arguments, rng=rng) for _ in range(size)]
+                returned = []
+                for _ in range(size):
+                    returned.append(function(**arguments, rng=rng))
+                    call_returned()
         if self.max_weight is None:
             return self._in_range(self._numbers(returned, (size,))), None
         pairs = self._numbers(returned, (2, size) if self.batched else (size, 2))
@@ -109,7 +115,7 @@ class SamplerSource:
             found = np.asarray(returned)
             if found.dtype.kind not in "biufO" or (found.dtype == object and None in found):
                 raise TypeError
-            found = found.astype(np.float64)
+            found = _widened(found)
         except (TypeError, ValueError, OverflowError):
             shown = repr(returned if self.batched else returned[0])[:80]
             raise self.fault(f"returned {shown}. It must return {wanted}.") from None
@@ -134,6 +140,19 @@ class SamplerSource:
                     "Mend the sampler, or widen `within`."
                 )
         return np.clip(values, self.low, self.high)
+
+
+def _widened(values: NDArray[Any]) -> Floats:
+    """A short float, such as float32(0.7), stands for its simple fraction."""
+    if values.dtype not in (np.float16, np.float32) or not np.isfinite(values).all():
+        return values.astype(np.float64)
+    levels, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    meant = levels.astype(np.float64)
+    for index in range(len(levels)) if len(levels) <= _FEW_LEVELS else np.flatnonzero(counts > 2):
+        simple = float(Fraction(meant[index]).limit_denominator(_FEW_LEVELS))
+        if abs(simple - meant[index]) <= abs(float(np.spacing(levels[index]))):
+            meant[index] = simple
+    return meant[places].reshape(values.shape)
 
 
 Source: TypeAlias = LawSource | SamplerSource

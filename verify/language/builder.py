@@ -232,6 +232,7 @@ class Builder:
     def _count(self, head: Token, given: list[Syntax], parameters: tuple[str, ...]) -> None:
         if len(given) != len(parameters):
             advice = " It is natural; write log(x)/log(b) for base b." if head == "log" else ""
+            advice += " Join events with `and`." * (head == "P")
             raise self.error(
                 head,
                 f"{head}({', '.join(parameters)}) takes {len(parameters)} "
@@ -242,6 +243,9 @@ class Builder:
         vocabulary = self.reading.vocabulary
         mended = self._respelt(head, [*SIGNATURES, *vocabulary.definitions, *vocabulary.externals])
         end = head.end_pos or 0
+        if head in ("O", "Omega", "Theta", "Ω", "Θ"):
+            problem = f"Finite checks cannot judge {head}(...). State the bound with its constant."
+            return self.error(head, problem)
         if len(given) == 1 and (len(head) <= 2 or mended is None) and head not in ("ln", "Pr"):
             return self.source.error(
                 end,

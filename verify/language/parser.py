@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import cast
 
 from lark import Token, Tree
@@ -70,6 +71,8 @@ def parse_statement(
     nodes: list[tree.Node] = [*relations, *others, *domain.conditions, *domain.laws.values()]
     for node in nodes:
         _validate(node, reading)
+        if expand:
+            _require_laws(node, domain)
     return Statement(relations, domain, others, tuple(reading.used.values()))
 
 
@@ -225,7 +228,12 @@ def _conditions(builder: Builder, clause: Syntax) -> Iterator[tree.Relation]:
 
 
 def _is_numeral(clause: Syntax) -> bool:
-    return all(node.children[0] in CONSTANTS for node in clause.find_data("name"))
+    """Whether the clause, or a link of it such as the `0 < e` of `0 < e < x`, has no variable."""
+    links = pairwise(branches(clause)) if clause.data == "chain" else [(clause,)]
+    return any(
+        all(node.children[0] in CONSTANTS for side in link for node in side.find_data("name"))
+        for link in links
+    )
 
 
 def _conjuncts(event: tree.Event) -> Iterator[tree.Relation]:
@@ -250,6 +258,27 @@ def _validate(node: tree.Node, reading: Reading) -> None:
             )
     if reading.expand:
         _require_not_random(node, reading)
+
+
+def _require_laws(node: tree.Node, domain: Domain) -> None:
+    """Without its law, the X of P(X > 1) would be any real, and the claim falsely refuted."""
+    for term in without_randomness(node, domain):
+        for name in sorted(tree.free_names(term) & tree.free_names(node) - domain.variables):
+            if name[0].isupper():
+                raise StatementError(
+                    f"Nothing in {to_text(term)} is random. Give {name} its law in `given`, as in "
+                    f"`{name} ~ Normal(0, 1)`, or a range if it is a plain number."
+                )
+
+
+def without_randomness(node: tree.Node, domain: Domain) -> Iterator[tree.Node]:
+    """The functionals of something that has no law and calls no Python."""
+    for term in tree.walk(node):
+        if isinstance(term, tree.Probability | tree.Moment | tree.Density):
+            drawn = tree.children(term)[0]
+            calls = any(isinstance(part, tree.External) for part in tree.walk(drawn))
+            if not calls and not tree.free_names(drawn) & set(domain.laws):
+                yield term
 
 
 def _is_infinite(side: tree.Expr) -> bool:

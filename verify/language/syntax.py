@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, TypeAlias
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
@@ -92,7 +92,7 @@ class Source:
         if not self.text.strip():
             raise StatementError("The text is empty. Write a statement such as `1 + x <= exp(x)`.")
         try:
-            syntax = _parser().parse(self.text.translate(_PLAIN), start=start)
+            syntax = _parsed(self.text.translate(_PLAIN), start)
         except UnexpectedCharacters as fault:
             raise self._strange_character(fault.pos_in_stream or 0) from None
         except UnexpectedToken as fault:
@@ -146,6 +146,8 @@ class Source:
             )
         if in_given and token in ("int", "integers", "natural", "whole", "is"):
             return self.error(at, "Declare whole numbers as `n integer`.", f"{before} integer")
+        if advice := _on_prose(self.text, at, in_given):
+            return self.error(at, advice)
         if token.type in _STARTS_OPERAND and operand:
             if operand[0] in FUNCTIONS:
                 mended = self.spliced(len(before), end, f"({token})")
@@ -166,6 +168,12 @@ class Source:
         if token == ",":
             if before[-1:].isdigit() and self.text[end : end + 1].isdigit():
                 return self.error(at, "Write a number without commas, as in 1000 or 0.5.")
+            if in_given and re.fullmatch(
+                rf"[^,]*[<≤]=?\s*{NAME}(\s*,\s*{NAME})+\s*[<≤].*", self.text
+            ):
+                return self.error(
+                    at, "This can be read in two ways. Give each variable a range of its own."
+                )
             if in_given:
                 mended = self.spliced(at, end, ";")
                 return self.error(at, "Separate hypotheses with `;`, each one whole.", mended)
@@ -209,8 +217,35 @@ def position(node: Syntax | Token) -> int:
     return node.start_pos or 0
 
 
+def _on_prose(text: str, at: int, in_given: bool) -> str | None:
+    """Advice where mending the one token would change what the author meant."""
+    before, after = text[:at], text[at:]
+    words = {*re.findall(rf"({NAME})\s*$", before), *re.findall(rf"^({NAME})", after)}
+    is_arrow = after.startswith(("=>", "==>")) or (after[0] == ">" and before.endswith(("=", "-")))
+    has_two_comparisons = all(re.search("[<>≤≥]", part) for part in (before, after.lstrip("=>")))
+    if words & {"for", "if", "when", "where", "with", "implies"} or (
+        is_arrow and has_two_comparisons
+    ):
+        return "Hypotheses go in `given`, each one whole, and separated by `;`."
+    if in_given and words & {"positive", "nonnegative", "negative"}:
+        return "Write a sign as a comparison, as in `n integer; n >= 1`."
+    if "not" in words:
+        return "There is no `not`. Turn the comparison round."
+    if in_given and re.search(r"\n\s*$", before):
+        return "Separate hypotheses with `;`. A new line does not do it."
+    if after[0] == "(" and re.search(rf"\b({'|'.join(FUNCTIONS)})\s*(\^|\*\*)\s*\w+\s*$", before):
+        return "A power comes after the function's argument, as in log(x)^2."
+    return None
+
+
 def _latex_comparison(found: re.Match[str]) -> str:
     return "<=" if found[1] == "l" else ">="
+
+
+@lru_cache(maxsize=4096)
+def _parsed(text: str, start: str) -> Syntax:
+    """Shared between callers, who never change it."""
+    return _parser().parse(text, start=start)
 
 
 @cache

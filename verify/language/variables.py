@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from verify.language import tree
-from verify.language.parser import Statement
+from verify.language.parser import Statement, without_randomness
 from verify.language.printing import to_text
 
 _SHORT_FORMS = {"eps": "epsilon", "lam": "lambda", "lamda": "lambda", "sig": "sigma"}
@@ -44,6 +44,24 @@ def look_alikes(statement: Statement) -> list[str]:
         if first + second in lonely and first + second in names and first != second:
             warnings.append(f"{first}{second} is one variable. A product is {first}*{second}.")
     return warnings
+
+
+def misreadings(statement: Statement) -> list[str]:
+    """Warnings where the notation of papers means something else here."""
+    domain, warnings = statement.domain, []
+    for whole in (*statement.relations, *statement.routes, *domain.laws.values()):
+        for term in without_randomness(whole, domain):
+            warnings.append(f"Nothing in {to_text(term)} is random. Is a law missing from `given`?")
+        for node in tree.walk(whole):
+            match node:
+                case tree.Law("Normal", (_, tree.Binary("^", _, power))) if power == tree.number(2):
+                    warnings.append(
+                        f"In {to_text(node)} the second parameter is the standard deviation, "
+                        "and not the variance."
+                    )
+                case tree.Accumulation("sum", tree.Name(name)) if name in domain.laws:
+                    warnings.append(f"{to_text(node)} adds one draw of {name} to itself.")
+    return list(dict.fromkeys(warnings))
 
 
 def _chained(name: str, conditions: Iterable[tree.Relation]) -> list[str]:

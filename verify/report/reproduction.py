@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
-import itertools
-import keyword
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 
 from verify.claims.bounds import disjoint, ends, short
-from verify.claims.evidence import Evidence, Method
-from verify.claims.instances import read_value
+from verify.claims.evidence import Evidence, Method, Witness
 from verify.claims.result import ClaimResult, Verdict
 from verify.claims.wording import as_parsed
 from verify.language import tree
-from verify.language.printing import ATOM, POWER, number_text, strength, to_text
-from verify.report.reproduction_laws import HELPERS, LAWS, expectation, probability
+from verify.language.printing import to_text
+from verify.report.reproduction_code import NoRecipe, Writer
+from verify.report.reproduction_laws import HELPERS
+from verify.report.reproduction_trial import reproduces
 
-_FUNCTIONS = {"Phi": "ncdf"}
-_BUILT_IN = ("abs", "min", "max")
-_RESERVED = {"left", "right", "mp", "mpf", "mpmath", "print", "range", "int", "sum", *HELPERS}
-
-
-class _NoRecipe(Exception):
-    """mpmath has no plain way to compute this term."""
+# Quadrature and series acceleration crawl beyond this.
+_NUMERICAL_DIGITS = 70
 
 
 @dataclass(frozen=True)
@@ -34,208 +30,78 @@ class Reproduction:
 
 
 def reproduction(claim: ClaimResult) -> Reproduction | None:
+    """The most self-contained script that gets both sides right."""
     exact = [one for one in claim.evidence if one.witness and one.method is not Method.SIMULATION]
     if claim.verdict is not Verdict.REFUTED or not exact:
         return None
-    try:
-        return _script(claim, exact[0])
-    except _NoRecipe:
-        return None
-
-
-def _script(claim: ClaimResult, evidence: Evidence) -> Reproduction:
-    statement, witness = as_parsed(claim.wording), evidence.witness
+    witness = exact[0].witness
     assert witness is not None
+    for computes in (True, False):
+        with suppress(NoRecipe):
+            for made, runs_authors_code in _scripts(claim, exact[0], witness, computes):
+                if runs_authors_code or reproduces(made.script, witness):
+                    return made
+    return None
+
+
+def _scripts(
+    claim: ClaimResult, evidence: Evidence, witness: Witness, computes: bool
+) -> Iterator[tuple[Reproduction, bool]]:
+    """At rising precision. Without `computes`, every term has the value that the run stored."""
+    statement = as_parsed(claim.wording)
     relation = statement.relations[evidence.part]
     if evidence.route is not None:
         route = statement.routes[claim.wording.measured_by.index(evidence.route)]
         relation = tree.Relation(relation.operator, route, relation.right)
-    stored = {
-        term: short(ends(bounds)[0], 200)
-        for item in claim.evidence
-        for one in item.measurements
-        if one.at == witness.point and not one.estimates
-        for term, bounds in one.values.items()
-    }
+    stored = _stored(claim, relation, witness)
     writer = Writer(dict(statement.domain.laws), claim.wording.reproductions, stored)
     values = [
         f"{writer.name(name)} = {writer.value(name, text)}" for name, text in witness.point.items()
     ]
-    left, right = writer.side(relation.left), writer.side(relation.right)
+    left, right = (writer.side(side, computes) for side in (relation.left, relation.right))
     is_close = not (witness.left and witness.right and disjoint(witness.left, witness.right))
     is_tie = is_close and relation.operator in ("<", ">", "!=")
-    is_tie = is_tie or (witness.left == witness.right and relation.operator in ("<", ">", "!="))
     test = "mp.almosteq(left, right, 1e-25)" if is_tie else f"not left {relation.operator} right"
-    digits = 40 + 2 * sum(map(_digits, [*witness.point.values(), to_text(relation)]))
-    digits += 3000 if is_close and not is_tie else len(witness.left.lo) if witness.left else 0
     body = "\n".join([*values, f"left = {left}", f"right = {right}"])
     helpers = [source for name, source in HELPERS.items() if re.search(rf"\b{name}\(", body)]
-    blocks = [
-        *["from __future__ import annotations"] * bool(writer.called),
-        f"import mpmath\nfrom mpmath import mp, mpf\n\nmp.dps = {min(digits, 20_000)}",
-        *helpers,
-        *(
-            source.strip()
-            for name, source in claim.wording.reproductions.items()
-            if name in writer.called
-        ),
-        f'{body}\nprint(mp.nstr(left, 20), mp.nstr(right, 20))\nassert {test}, "not reproduced"\n',
+    sources = [
+        source.strip()
+        for name, source in claim.wording.reproductions.items()
+        if name in writer.called
     ]
-    return Reproduction("\n\n".join(blocks), writer.trusted)
+    digits = 40 + 2 * sum(map(_digits, [*witness.point.values(), to_text(relation)]))
+    digits += len(witness.left.lo) if witness.left else 0
+    if re.search(r"\bintegral\(|\btotal\(.*mp\.inf", body):
+        ladder = [min(digits, _NUMERICAL_DIGITS)]
+    elif sources:
+        ladder = [digits + 3000 * (is_close and not is_tie)]
+    else:
+        ladder = [digits + more for more in (0, 500, 3000)]
+    for precision in ladder:
+        blocks = [
+            *["from __future__ import annotations"] * bool(sources),
+            f"import mpmath\nfrom mpmath import mp, mpf\n\nmp.dps = {min(precision, 20_000)}",
+            *helpers,
+            *sources,
+            f"{body}\nprint(mp.nstr(left, 20), mp.nstr(right, 20))\n"
+            f'assert {test}, "not reproduced"\n',
+        ]
+        yield Reproduction("\n\n".join(blocks), writer.trusted), bool(sources)
+
+
+def _stored(claim: ClaimResult, relation: tree.Relation, witness: Witness) -> dict[str, str]:
+    known = {
+        to_text(side): bounds
+        for side, bounds in ((relation.left, witness.left), (relation.right, witness.right))
+        if bounds
+    }
+    for item in claim.evidence:
+        for one in item.measurements:
+            known |= one.values if one.at == witness.point and not one.estimates else {}
+    return {text: short(ends(bounds)[0], 2500) for text, bounds in known.items()}
 
 
 def _digits(text: str) -> int:
     """About how many digits the numbers in `text` can cancel."""
     exponents = [int(found) for found in re.findall(r"\de-?(\d{1,5})", text)]
     return max([0, *exponents, *map(len, re.findall(r"[\d.]{8,}", text))])
-
-
-@dataclass
-class Writer:
-    laws: dict[str, tree.Law]
-    reproductions: dict[str, str]
-    stored: dict[str, str]
-    trusted: list[str] = field(default_factory=list)
-    called: set[str] = field(default_factory=set)
-    names: dict[str, str] = field(default_factory=dict)
-
-    def name(self, name: str) -> str:
-        if name not in self.names:
-            plain = re.sub(r"[₀-₉]", lambda digit: str(ord(digit[0]) - 0x2080), name)
-            plain = plain.replace("'", "_prime").replace("ϵ", "eps").replace("ϕ", "phi")
-            taken = {*_RESERVED, *_BUILT_IN, *self.reproductions, *self.names.values()}
-            while keyword.iskeyword(plain) or plain in taken:
-                plain += "_"
-            self.names[name] = plain
-        return self.names[name]
-
-    def value(self, name: str, text: str) -> str:
-        value = read_value(name, text)
-        return repr(value) if isinstance(value, str) else self.code(value)
-
-    def side(self, expr: tree.Expr) -> str:
-        """Falls back, term by term, on the value that the run stored."""
-        for term in tree.terms(expr):
-            try:
-                self.code(term)
-            except _NoRecipe:
-                if to_text(term) not in self.stored:
-                    raise
-                self.trusted.append(to_text(term))
-        return self.code(expr)
-
-    def code(self, node: tree.Expr) -> str:
-        if self.trusted and to_text(node) in self.trusted:
-            return f'mpf("{self.stored[to_text(node)]}")'
-        match node:
-            case tree.Number(value):
-                text = number_text(value)
-                return f"mpf({text})" if re.fullmatch(r"-?\d{1,99}", text) else f'mpf("{text}")'
-            case tree.Name(name):
-                return self.name(name)
-            case tree.Constant(name):
-                return f"mp.{name}"
-            case tree.Negative(operand):
-                return "-" + self._operand(operand, POWER)
-            case tree.Binary("^", base, exponent):
-                return f"{self._operand(base, ATOM)} ** {self._beside(exponent, base, ATOM)}"
-            case tree.Binary(operator, left, right):
-                level = strength(node)
-                second = self._operand(right, level + 1)
-                first = self._beside(left, right, level)
-                if first.startswith("mpf(") or not isinstance(left, tree.Number):
-                    second = self._beside(right, left, level + 1)
-                return f"{first} {operator} {second}"
-            case tree.Call("log2", (argument,)):
-                return f"mp.log({self.code(argument)}, 2)"
-            case tree.Call("floor" | "ceil" as function, (argument,)):
-                return f"mp.{function}(snapped({self.code(argument)}))"
-            case tree.Call(function, arguments):
-                head = (
-                    function
-                    if function in _BUILT_IN
-                    else f"mp.{_FUNCTIONS.get(function, function)}"
-                )
-                return f"{head}({', '.join(map(self.code, arguments))})"
-            case tree.External(function, arguments) if function in self.reproductions:
-                self.called.add(function)
-                return (
-                    f"mpf({function}({', '.join(f'plain({self.code(one)})' for one in arguments)}))"
-                )
-            case tree.Derivative() | tree.Limit() | tree.Accumulation():
-                return self._calculus(node)
-            case tree.Probability() | tree.Moment() | tree.Density() | tree.Divergence():
-                return self._functional(node)
-        raise _NoRecipe
-
-    def event(self, event: tree.Event) -> str:
-        if isinstance(event, tree.Connective):
-            return "(" + f" {event.operator} ".join(map(self.event, event.parts)) + ")"
-        return f"mp.chop({self.code(tree.Binary('-', event.left, event.right))}) {event.operator} 0"
-
-    def law(self, law: tree.Law, template: str, at: str = "") -> str:
-        arguments = [
-            f"({self.code(one)})" if strength(one) < ATOM else self.code(one)
-            for one in law.arguments
-        ]
-        return template.format(*arguments, x=at)
-
-    def _beside(self, node: tree.Expr, other: tree.Expr, at_least: int) -> str:
-        """A whole number beside an mpf needs no wrapping."""
-        is_whole = isinstance(node, tree.Number) and re.fullmatch(r"\d{1,99}", to_text(node))
-        is_safe = is_whole and (not isinstance(other, tree.Number) or at_least == ATOM)
-        return to_text(node) if is_safe else self._operand(node, at_least)
-
-    def _operand(self, node: tree.Expr, at_least: int) -> str:
-        is_bare = isinstance(node, tree.Number) or strength(node) >= at_least
-        return self.code(node) if is_bare else f"({self.code(node)})"
-
-    def _calculus(self, node: tree.Binder) -> str:
-        function = f"lambda {self.name(node.variable)}: {self.code(node.body)}"
-        if isinstance(node, tree.Derivative):
-            return f"mp.diff({function}, {self.code(node.point)})"
-        if isinstance(node, tree.Limit):
-            return f"towards({function}, {self.code(node.point)})"
-        limits = f"{self.code(node.lower)}, {self.code(node.upper)}"
-        if node.kind == "sum":
-            return f"total({function}, {limits})"
-        return (
-            f"integral({function}, {limits}, [{', '.join(self.kinks(node.body, node.variable))}])"
-        )
-
-    def kinks(self, body: tree.Node, variable: str) -> list[str]:
-        """Where an abs, min or max of something linear in `variable` bends."""
-        inner: list[tree.Expr] = []
-        for part in tree.walk(body):
-            if isinstance(part, tree.Call) and part.function in _BUILT_IN:
-                pairs = itertools.combinations(part.arguments, 2)
-                inner += [tree.Binary("-", *pair) for pair in pairs] or part.arguments
-        return [
-            f"root(lambda {self.name(variable)}: {self.code(one)})"
-            for one in dict.fromkeys(inner)
-            if variable in tree.free_names(one) and tree.is_elementary(one)
-        ]
-
-    def _functional(self, node: tree.Functional) -> str:
-        found: str | None
-        if isinstance(node, tree.Divergence):
-            own, other = (
-                self.law(law, LAWS[law.family].weight, "x_") for law in (node.left, node.right)
-            )
-            body = (
-                f"mp.log({own} / ({other}))"
-                if node.kind == "KL"
-                else f"max(0, 1 - {other} / ({own}))"
-            )
-            found = expectation(self, node.left, "x_", body, [])
-        elif isinstance(node, tree.Moment) and node.kind == "Var":
-            mean = self._functional(tree.Moment("E", node.operand))
-            square = self._functional(
-                tree.Moment("E", tree.Binary("^", node.operand, tree.number(2)))
-            )
-            found = f"({square} - {mean} ** 2)"
-        else:
-            found = probability(self, node)
-        if found is None:
-            raise _NoRecipe
-        return found

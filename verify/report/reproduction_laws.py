@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import TYPE_CHECKING
 
 from verify.language import tree
 
 if TYPE_CHECKING:
-    from verify.report.reproduction import Writer
+    from verify.report.reproduction_code import Writer
 
 HELPERS = {
     "snapped": "def snapped(x):\n"
@@ -97,16 +98,37 @@ def probability(writer: Writer, term: tree.Probability | tree.Moment | tree.Dens
         body = writer.event(term.event)
     else:
         solved = _solve_for(writer, term, continuous[-1]) if continuous else None
-        if solved is None:
+        if solved is not None:
+            body, bending = solved
+            names.remove(continuous.pop())
+        elif isinstance(term, tree.Probability):
+            body, bending = writer.event(term.event), _edges(term.event)
+        else:
             return None
-        body, bending = solved
-        names.remove(continuous.pop())
     if len(continuous) > _MAX_INTEGRALS:
         return None
     for name in sorted(names, key=lambda name: name not in continuous):
         bends = writer.kinks(bending, name)
         body = expectation(writer, writer.laws[name], writer.name(name), body, bends)
     return f"mpf({body})"
+
+
+def _edges(event: tree.Event) -> tree.Expr:
+    """An expression that bends where the event starts or stops, if it is linear but for abs."""
+    lines: list[tree.Expr] = [
+        tree.Call("abs", (tree.Binary("-", left, right),))
+        for part in tree.walk(event)
+        if isinstance(part, tree.Relation)
+        for left in _branches(part.left)
+        for right in _branches(part.right)
+    ]
+    return reduce(lambda total, line: tree.Binary("+", total, line), lines)
+
+
+def _branches(side: tree.Expr) -> tuple[tree.Expr, ...]:
+    if isinstance(side, tree.Call) and side.function == "abs":
+        return side.arguments[0], tree.Negative(side.arguments[0])
+    return (side,)
 
 
 def _solve_for(

@@ -1,6 +1,6 @@
 """The auditor on the benchmark of StatDP (Ding et al., 2018) and DP-Sniper (Bichsel et al., 2021).
 
-    python benchmarks/audit.py [ROW ...] [--seeds N] [--draws N] [--events]
+    python benchmarks/audit.py [ROW ...] [--seeds N] [--draws N] [--events] [--growth]
 
 Each figure is the median over the seeds of the 90% lower bound. `attainable` is the true loss on
 the row's pairs. `peer` is the best of DP-Sniper, DP-Opt and StatDP within 10 million draws, and
@@ -12,6 +12,7 @@ from __future__ import annotations
 import argparse
 import math
 import time
+import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import mean, median
@@ -116,6 +117,16 @@ def measure(row: Row, seed: int, draws: int, show_event: bool) -> tuple[float, f
     return found.epsilon_lower, seconds
 
 
+def print_growth(name: str) -> None:
+    for draws in (10**6, 10**7, 10**8):
+        _, seconds = measure(ROWS[name], 0, draws, show_event=False)
+        tracemalloc.start()
+        measure(ROWS[name], 0, draws, show_event=False)
+        megabytes = tracemalloc.get_traced_memory()[1] / 1e6
+        tracemalloc.stop()
+        print(f"{name:16}{draws:>12,} draws {seconds:6.1f} CPU s {megabytes:6.0f} MB", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -125,9 +136,14 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--draws", type=lambda text: int(float(text)), default=10**7)
     parser.add_argument("--events", action="store_true", help="print each audit's result")
+    parser.add_argument("--growth", action="store_true", help="time and peak memory by draws")
     arguments = parser.parse_args()
     if unknown := set(arguments.rows) - set(ROWS):
         parser.error(f"no such row: {', '.join(sorted(unknown))}")
+    if arguments.growth:
+        for name in arguments.rows or ["Laplace"]:
+            print_growth(name)
+        return
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)
     titles = ("bound", "attainable", "peer", "published", "CPU s")
     print(f"{'':16}{''.join(f'{title:>11}' for title in titles)}  each seed")

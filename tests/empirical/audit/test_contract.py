@@ -1,5 +1,6 @@
 """Budgets, repeatability, and mechanisms or arguments that misbehave."""
 
+import importlib
 import pickle
 import random
 import time
@@ -88,6 +89,32 @@ def test_a_private_generator_is_not_copied_to_workers():
     assert "one process" in found.notes[0]
 
 
+def test_a_method_of_the_global_generator_is_not_copied_to_workers():
+    draw = np.random.laplace
+
+    def mechanism(x, size):
+        return x + draw(size=size)
+
+    arguments = {"pairs": BITS, "epsilon": 1, "draws": 4000}
+    spread = audit(mechanism, **arguments, map_chunks=copying_workers)
+    assert spread.counts == audit(mechanism, **arguments).counts
+
+
+def test_only_a_module_generator_that_is_used_keeps_the_draws_in_one_process(tmp_path, monkeypatch):
+    (tmp_path / "seeded_module.py").write_text(
+        "import numpy as np\n"
+        "rng = np.random.default_rng(0)\n"
+        "def noise(size): return rng.laplace(size=size)\n"
+        "def private(x, size): return x + noise(size)\n"
+        "def supplied(x, rng, size): return x + rng.laplace(size=size)\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    module = importlib.import_module("seeded_module")
+    arguments = {"pairs": BITS, "epsilon": 1, "draws": 1000, "map_chunks": copying_workers}
+    assert "one process" in audit(module.private, **arguments).notes[0]
+    assert not audit(module.supplied, **arguments).notes
+
+
 def test_a_reused_buffer_does_not_refute_a_correct_mechanism():
     buffer = np.zeros(1)
 
@@ -95,7 +122,9 @@ def test_a_reused_buffer_does_not_refute_a_correct_mechanism():
         buffer[0] = x + rng.laplace()
         return buffer
 
-    assert 0.8 < audit(mechanism, pairs=BITS, epsilon=1, draws=10_000).epsilon_lower < 1.1
+    arguments = {"pairs": BITS, "epsilon": 1, "draws": 6000}
+    fresh = audit(lambda x, rng: np.array([x + rng.laplace()]), **arguments)
+    assert audit(mechanism, **arguments) == fresh
 
 
 def sorts_in_place(x):

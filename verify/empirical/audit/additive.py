@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from verify.empirical.audit.bins import Bins
+from verify.empirical.audit.bins import Bins, Codes
 from verify.empirical.audit.events import Words, comparison
 from verify.empirical.audit.features import Column, Vector, on_both
 from verify.empirical.audit.profile import Profile
@@ -61,26 +61,37 @@ class ScoreCard:
 
 def fit_card(profiles: Sequence[Profile], contrast: Contrast) -> ScoreCard | None:
     """The log odds of the first side against the second, as a sum over `profiles`."""
-    effects = [np.zeros(profile.bins.size) for profile in profiles]
-    odds = np.zeros(contrast.rows)
-    for sweep in range(5 if contrast.rows < _SMALL_TABLE_ROWS else 2):
+    bins = [profile.bins for profile in profiles]
+    if len(profiles) == 1:  # Then rows in one bin are all alike.
+        size, weights = bins[0].size, profiles[0].histograms.ravel()
+        codes = np.tile(np.arange(size, dtype=np.uint8), 2)
+        return _card(bins, _backfit(bins, [codes], weights, size))
+    all_codes = [profile.codes for profile in profiles]
+    return _card(bins, _backfit(bins, all_codes, contrast.weights, contrast.split))
+
+
+def _backfit(
+    all_bins: Sequence[Bins], all_codes: Sequence[Codes], weights: Floats, split: int
+) -> list[Floats]:
+    """Each feature's log odds by bin. The rows before `split` are the first side's."""
+    effects = [np.zeros(bins.size) for bins in all_bins]
+    odds = np.zeros(len(weights))
+    for _ in range(5 if len(weights) < _SMALL_TABLE_ROWS else 2):
         chance = 0.5 + 0.5 * np.tanh(odds / 2)
-        curvature = contrast.weights * np.maximum(chance * (1 - chance), 1e-3)
-        slope = -contrast.weights * chance
-        slope[: contrast.split] += contrast.weights[: contrast.split]
-        for index, profile in enumerate(profiles):
-            codes, size = profile.codes.astype(np.intp), profile.bins.size
-            mass = np.bincount(codes, curvature, size).astype(np.float64)
-            pull = mass * effects[index] + np.bincount(codes, slope, size)
-            fitted = _steps(pull, mass, profile.bins.ranges)
+        curvature = weights * np.maximum(chance * (1 - chance), 1e-3)
+        slope = -weights * chance
+        slope[:split] += weights[:split]
+        for index, bins in enumerate(all_bins):
+            codes = all_codes[index].astype(np.intp)
+            mass = np.bincount(codes, curvature, bins.size).astype(np.float64)
+            pull = mass * effects[index] + np.bincount(codes, slope, bins.size)
+            fitted = _steps(pull, mass, bins.ranges)
             change = (fitted - effects[index]).take(codes)
             odds += change
             change *= curvature
             slope -= change
             effects[index] = fitted
-        if not sweep and np.abs(odds).max(initial=0) < 1e-9:
-            break
-    return _card([profile.bins for profile in profiles], effects)
+    return effects
 
 
 def fit_shared_card(vector: Vector, bins: Bins, contrast: Contrast) -> ScoreCard | None:

@@ -81,7 +81,6 @@ class Race:
             self._entrants = [self._entrant(pair) for pair in pairs]
             share = opening if number == 1 else later
             self._round(number, pairs, budget * share, last=number == rounds - 1)
-        self._kept = {}
 
     def best(self, alpha: float) -> Choice:
         """The event that promises the highest limit at the error `alpha`."""
@@ -104,9 +103,11 @@ class Race:
         room = self._room(len(inputs))
         # A small last round is quicker to count in one piece than chunk by chunk.
         kept = (rows if rows * sampler.width < 2**20 else 0) if last else min(rows, room)
+        if last:
+            self._kept = {}
         known = frozenset().union(*(entrant.columns for entrant in self._entrants))
         if kept:
-            self._keep(f"keep {number}", dict.fromkeys(inputs, kept), known)
+            self._keep(f"keep {number}", dict.fromkeys(inputs, kept), known, last=last)
         if self._entrants and rows > kept:
             ladders = {i: [e.ladders for e in self._entrants if i in e.pair] for i in inputs}
             counted = dict.fromkeys(inputs, rows - kept)
@@ -117,13 +118,14 @@ class Race:
 
     def _room(self, inputs: int) -> int:
         """How many more draws of each input may be kept."""
-        most = min(_KEPT_ROWS, max(_KEPT_CELLS // (inputs * self._sampler.width), 64))
+        width = self._sampler.width
+        most = min(_KEPT_ROWS // min(width, 2), max(_KEPT_CELLS // (inputs * width), 64))
         tables = self._kept.values()
         if tables and all(table.rows * _MERGED_ROWS_FACTOR < table.draws for table in tables):
             most *= _MERGED_ROWS_FACTOR
         return max(most - max((table.draws for table in tables), default=0), 0)
 
-    def _keep(self, stage: str, rows: dict[int, int], known: frozenset[str]) -> None:
+    def _keep(self, stage: str, rows: dict[int, int], known: frozenset[str], *, last: bool) -> None:
         pieces: dict[int, list[Table]] = {index: [] for index in rows}
         for chunk, table in self._sampler.draw(stage, rows, _compact, known):
             pieces[chunk.input].append(table)
@@ -132,7 +134,9 @@ class Race:
             with np.errstate(all="ignore"):
                 entrants = [entrant for entrant in self._entrants if index in entrant.pair]
                 self._add(index, [count_rungs(entrant.ladders, table) for entrant in entrants])
-            self._kept[index] = join([self._kept[index], table]) if index in self._kept else table
+            if not last:
+                earlier = self._kept.get(index)
+                self._kept[index] = join([earlier, table]) if earlier else table
 
     def _add(self, index: int, counts: list[list[Floats]]) -> None:
         entrants = [entrant for entrant in self._entrants if index in entrant.pair]

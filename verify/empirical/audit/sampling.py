@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-import inspect
 import math
-import random
 import time
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
@@ -16,6 +14,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 
 from verify.empirical.audit.encoding import encode
+from verify.empirical.audit.hidden_state import has_own_state, snapshot
 from verify.empirical.audit.mechanism import Mechanism, MechanismError, MechanismRaised, show
 from verify.empirical.audit.table import Table
 from verify.empirical.chunks import ChunkMap, in_process, stream
@@ -82,10 +81,10 @@ class Sampler:
         """Probe the mechanism's speed and outputs, and settle `total`, at least `least`."""
         started = time.monotonic()
         self._deadline = started + (seconds or math.inf)
-        state = None if self.map_chunks is in_process else _pickled(self.mechanism.function)
+        state = None if self.map_chunks is in_process else snapshot(self.mechanism.function)
         self.total = draws
         self._probe(min(max(_PROBE_ROWS, draws // 10**4), draws // 50), seconds or math.inf)
-        if self.map_chunks is not in_process and _has_own_state(self.mechanism.function, state):
+        if self.map_chunks is not in_process and has_own_state(self.mechanism.function, state):
             self.map_chunks = in_process
             self.notes.append(
                 "The mechanism keeps state of its own, such as a generator, or cannot be pickled. "
@@ -222,24 +221,3 @@ def _fingerprint(table: Table) -> bytes | None:
     if orders < _FINGERPRINT_BITS * math.log(2):
         return None
     return hashlib.sha256(keys.tobytes()).digest()
-
-
-def _pickled(function: Callable[..., Any]) -> bytes | None:
-    import cloudpickle
-
-    try:
-        return bytes(cloudpickle.dumps(function))
-    except Exception:  # Pickling runs the user's code, which may raise anything.
-        return None
-
-
-def _has_own_state(function: Callable[..., Any], pickled_before_use: bytes | None) -> bool:
-    if pickled_before_use is None or pickled_before_use != _pickled(function):
-        return True
-    # A function of an importable module is pickled by name, without the globals that it reads.
-    inner = inspect.unwrap(getattr(function, "func", function))
-    generators = (np.random.Generator, np.random.RandomState, random.Random)
-    return any(
-        isinstance(value, generators) and not isinstance(value, random.SystemRandom)
-        for value in getattr(inner, "__globals__", {}).values()
-    )

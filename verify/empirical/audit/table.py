@@ -10,6 +10,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -131,8 +132,11 @@ class Contrast:
         self.split = first.rows
         self.rows = first.rows + second.rows
         self.draws = (first.draws, second.draws)
-        self.weights = np.concatenate([first.full_weights(), second.full_weights()])
         self.names = list(dict.fromkeys([*first.columns, *second.columns]))
+
+    @cached_property
+    def weights(self) -> Floats:
+        return np.concatenate([side.full_weights() for side in self.sides])
 
     def text(self, value: np.float64) -> str:
         if not np.isnan(value):

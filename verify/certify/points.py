@@ -13,6 +13,7 @@ from verify.certify.constants import reduce_constant
 from verify.certify.enclosure import DomainError, MaybeUndefined, Undefined, enclose
 from verify.certify.interval import ZERO, Interval
 from verify.certify.rational import bits, fold
+from verify.certify.tails import by_tails
 from verify.claims.evidence import Witness
 from verify.errors import InputError
 from verify.language.parser import parse_expression
@@ -52,7 +53,7 @@ def exact_value(expr: Expr) -> Fraction | None:
 
 def enclose_constant(expr: Expr, precision: int = 256) -> Interval:
     """`enclose` for a closed expression, exact where it can be. Raises `DomainError`."""
-    folded = fold(expr)
+    folded = by_tails(fold(expr))
     try:
         return enclose(folded, {}, precision)
     except MaybeUndefined:
@@ -162,7 +163,7 @@ def _expressions(point: Point) -> dict[str, Expr]:
 
 
 def _truth(relation: Relation) -> bool | None:
-    left, right = fold(relation.left), fold(relation.right)
+    left, right = by_tails(fold(relation.left)), by_tails(fold(relation.right))
     for precision in _LOW_PRECISIONS:
         try:
             sides = enclose(left, {}, precision), enclose(right, {}, precision)
@@ -170,7 +171,7 @@ def _truth(relation: Relation) -> bool | None:
             continue
         if (answer := sides[0].compare(relation.operator, sides[1])) is not None:
             return answer
-    gap = reduce_constant(Binary("-", left, right))
+    gap = reduce_constant(by_tails(Binary("-", left, right)))
     for precision in _HIGH_PRECISIONS:
         try:
             answer = enclose(gap, {}, precision).compare(relation.operator, ZERO)

@@ -12,6 +12,7 @@ from flint import arb, ctx
 from verify.certify.rational import bits
 from verify.certify.search.space import Points, Space, ordered_sides
 from verify.certify.search.tape import Array, Tape
+from verify.certify.tails import by_tails
 from verify.language.tree import Binary, Expr, Negative, Number, walk
 
 YARDSTICKS = 3
@@ -58,8 +59,8 @@ class Gauge:
 
     def __init__(self, space: Space) -> None:
         self.space, self.operator, self.work = space, space.relation.operator, 0
-        greater, smaller = ordered_sides(space.relation)
-        gap = Binary("-", greater, smaller)
+        greater, smaller = map(by_tails, ordered_sides(space.relation))
+        gap = by_tails(Binary("-", greater, smaller))
         self._tape = Tape([gap, greater, smaller, *_terms(gap)])
         longest = max(
             (bits(node.value) for node in walk(gap) if isinstance(node, Number)), default=0

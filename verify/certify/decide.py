@@ -5,6 +5,8 @@ from __future__ import annotations
 import time
 from dataclasses import replace
 
+from verify.certify import prover
+from verify.certify.checker import CertificateError, check_certificate
 from verify.certify.counterexample import (
     domain_points,
     find_counterexample,
@@ -22,7 +24,7 @@ from verify.language.tree import NEGATED, Relation, is_elementary
 
 __all__ = ["PROOF_STEPS", "decide", "domain_points", "find_counterexample", "prove"]
 
-PROOF_STEPS = 8000
+PROOF_STEPS = prover.DEFAULT_STEPS
 _FIRST_STEPS = 300
 # The steps of the second try at a proof, and the last round of search.
 _PLANS = {
@@ -41,10 +43,7 @@ def decide(problem: Problem, effort: Effort = Effort.STANDARD) -> Evidence:
 
 def prove(problem: Problem, steps: int) -> Evidence | None:
     """A proof that the checker accepted. It says nothing of whether the domain is empty."""
-    from verify.certify.checker import CertificateError, check_certificate
-    from verify.certify.prover import find_certificate
-
-    certificate = find_certificate(problem, steps)
+    certificate = prover.find_certificate(problem, steps)
     if certificate is None:
         return None
     try:
@@ -82,9 +81,7 @@ def _decide(problem: Problem, effort: Effort) -> Evidence:
 
 
 def _give_up(problem: Problem, effort: Effort) -> Evidence:
-    from verify.certify.prover import find_definedness
-
-    if find_definedness(problem, _FIRST_STEPS) is None:
+    if prover.find_definedness(problem, _FIRST_STEPS) is None:
         return _open(
             "No counterexample was found, but it was not even shown that every logarithm, root "
             "and quotient is defined. Add what they need to the hypotheses."

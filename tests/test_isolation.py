@@ -83,3 +83,18 @@ def test_without_fork(monkeypatch):
     assert run_isolated(lambda: 6 * 7, 60) == 42
     with pytest.raises(OutOfTime):
         run_isolated(partial(time.sleep, 60), 0.5)
+
+
+def drop_a_broken_object():
+    class HalfBuilt:
+        def __del__(self):
+            raise AttributeError("owner")
+
+    HalfBuilt()
+    sys.stderr.flush()
+
+
+def test_a_failing_destructor_prints_no_traceback(capfd, monkeypatch):
+    monkeypatch.setattr(sys, "unraisablehook", sys.__unraisablehook__)
+    run_isolated(drop_a_broken_object, 30)
+    assert capfd.readouterr().err == ""

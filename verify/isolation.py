@@ -101,6 +101,8 @@ def _serve(
         signal.set_wakeup_fd(-1)
         # What a library prints as it aborts must not land in a JSON document.
         os.dup2(2, 1)
+        # The time limit can leave a library's object half built, and its destructor then fails.
+        sys.unraisablehook = lambda _: None
         _confine(seconds, memory)
         if os.getppid() == parent:
             payload = _outcome(work)

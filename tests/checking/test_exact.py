@@ -213,3 +213,11 @@ def test_a_density_at_a_point_claims_no_simulation(paper):
 def test_a_value_beyond_decimal_is_not_shown_as_zero():
     tiny = "2.5e-43429448190325182766"
     assert shown(Bounds(tiny, tiny)) == tiny
+
+
+def test_a_sampler_is_not_run_at_one_end_of_a_wide_argument(paper):
+    @paper.exact
+    def rough():
+        return arb(0.5, 0.4)
+
+    assert checked(paper, "E[flips(1, rough())] >= 0.3").verdict == "undecided"

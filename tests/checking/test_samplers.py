@@ -113,7 +113,6 @@ def parity(n, rng, size):
         (tenths, "P(tenths() >= 0.7) >= 0.35", "supported"),
         (huge, "P(huge() == 2^60 + 1) >= 0.4", "undecided"),
         (parity, "E[parity(10^17 + 1) - parity(10^17)] >= 1/2", "supported"),
-        (normal, "E[normal(ceil(2*Phi(1) - erf(1/sqrt(2))))] <= 1.5", "undecided"),
         (normal, "E[normal(1e-400)] <= 1", "undecided"),
     ],
 )

@@ -81,6 +81,7 @@ def test_values_beyond_floats_are_plotted_as_logarithms():
         ("1 - Phi(30) <= exp(-460)", ""),
         ("P(X > 300) <= exp(-301)", "X ~ Laplace(0, 1)"),
         ("P(|X - 1| > 2) <= 0.16", "X ~ Normal(0, 1)"),
+        ("P((X - 1/2)^2 <= 0.04) <= 0.3", "X ~ Uniform(0, 1)"),
         ("P(1 < X < 2) <= 0.1", "X ~ Normal(0, 1)"),
         ("diff(x^3, x) <= 1", "0 < x < 2"),
     ],

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from verify.certify.interval import Interval
@@ -25,8 +25,9 @@ _TO_DECIDE = {Effort.QUICK: 2**20, Effort.STANDARD: 2**23, Effort.DEEP: 2**27}
 _TO_CROSS_CHECK = 2**16
 _TO_AUDIT = 10**6
 _ONE_AT_A_TIME = 16  # Such code gets this many times fewer draws, unless they decide the claim.
-# Further draws that test a batch's independence: before supporting, and before refuting.
-_TO_TRUST, _TO_ACCUSE = 2**10, 2**12
+# Further draws that test a batch's independence: the most before supporting, and the fewest and
+# most before refuting.
+_TO_TRUST, _TO_ACCUSE = 2**10, (2**8, 2**12)
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class Simulator:
     alpha: float
     draws: int | None
     map_chunks: ChunkMap
+    # Independence belongs to the code, so it is tested once for each of those two purposes.
+    screened: set[bool] = field(default_factory=set)
 
     def measure(
         self, cases: Sequence[Case], cross_check: bool, deadline: float
@@ -80,11 +83,14 @@ class Simulator:
             if out_of_time or (settled and not cross_check):
                 break
         measured = [self._measurement(reading, cross_check) for reading in readings]
-        affordable = int(min(most, drawn * (deadline - now) / max(now - started, 1e-9)))
-        if any(one.outcome is Outcome.VIOLATED for one in measured):
-            experiment.require_unshared_draws(min(_TO_ACCUSE, affordable))
-        elif not cross_check and not out_of_time:
-            experiment.require_unshared_draws(min(_TO_TRUST, drawn, affordable))
+        accuses = any(one.outcome is Outcome.VIOLATED for one in measured)
+        if accuses not in self.screened and (accuses or not (cross_check or out_of_time)):
+            self.screened.add(accuses)
+            experiment.require_unshared_draws(
+                min(max(drawn, _TO_ACCUSE[0]), _TO_ACCUSE[1], most)
+                if accuses
+                else min(max(drawn // 4, 64), _TO_TRUST)
+            )
         return measured, out_of_time and (cross_check or not settled)
 
     def _to_decide(self) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -19,6 +20,7 @@ _TRIAL_RUNS = 32
 _SEEDING = {"seed", "manual_seed", "default_rng", "RandomState", "Random", "Generator", "PRNGKey"}
 _MOST_PAIRS = 16
 _SMALLEST_BATCH = 16
+_SUSPICIONS = (0.5, 0.2, 0.01, 0.01)
 _FALSE_ALARM = 1e-10
 
 
@@ -45,22 +47,32 @@ def require_unseeded(source: SamplerSource, streams: Streams) -> None:
 
 
 def require_unshared(source: SamplerSource, streams: Streams, draws: int) -> None:
-    """Runs that share a draw resemble their own batch more than another. Uses about `draws`.
+    """Runs that share a draw resemble their own batch more than another.
 
-    Pairs of batches get Fisher's exact test, and the pairs are combined by Fisher's method.
+    About `draws` runs screen for that, and a suspicion is followed up on more and more fresh ones.
     """
+    for stage, suspicion in enumerate(_SUSPICIONS):
+        chance = _log_chance(source, partial(streams, "batch", stage), draws * 4**stage)
+        if chance < math.log(_FALSE_ALARM / len(_SUSPICIONS)):
+            raise source.fault(
+                "returned batches that differ more than independent runs can, so the runs of a "
+                "batch share a draw. Give `size` to every call of `rng`, or drop that parameter."
+            )
+        if chance >= math.log(suspicion):
+            return
+
+
+def _log_chance(source: SamplerSource, streams: Streams, draws: int) -> float:
+    """Pairs of batches get Fisher's exact test, and are combined by Fisher's method."""
     size = max(_SMALLEST_BATCH, draws // (2 * _MOST_PAIRS))
     pairs = max(2, draws // (2 * size))
     surprise = sum(
-        _surprise(*(source.draw(streams("batch", pair, side), size)[0] for side in (0, 1)))
+        _surprise(*(source.draw(streams(pair, side), size)[0] for side in (0, 1)))
         for pair in range(pairs)
     )
-    tail = sum(surprise**order / math.factorial(order) for order in range(pairs))
-    if math.log(tail) - surprise < math.log(_FALSE_ALARM):
-        raise source.fault(
-            "returned batches that differ more than independent runs can, so the runs of a batch "
-            "share a draw. Give `size` to every call of `rng`, or drop the `size` parameter."
-        )
+    return (
+        math.log(sum(surprise**order / math.factorial(order) for order in range(pairs))) - surprise
+    )
 
 
 def _surprise(first: Floats, second: Floats) -> float:

@@ -114,21 +114,27 @@ def probability(writer: Writer, term: tree.Probability | tree.Moment | tree.Dens
 
 
 def _edges(event: tree.Event) -> tree.Expr:
-    """An expression that bends where the event starts or stops, if it is linear but for abs."""
+    """An expression that bends where the event starts or stops, if that is plain to see."""
     lines: list[tree.Expr] = [
-        tree.Call("abs", (tree.Binary("-", left, right),))
+        tree.Call("abs", (tree.Binary("-", *pair),))
         for part in tree.walk(event)
         if isinstance(part, tree.Relation)
-        for left in _branches(part.left)
-        for right in _branches(part.right)
+        for pair in _solutions(part.left, part.right)
+        or _solutions(part.right, part.left)
+        or [(part.left, part.right)]
     ]
     return reduce(lambda total, line: tree.Binary("+", total, line), lines)
 
 
-def _branches(side: tree.Expr) -> tuple[tree.Expr, ...]:
-    if isinstance(side, tree.Call) and side.function == "abs":
-        return side.arguments[0], tree.Negative(side.arguments[0])
-    return (side,)
+def _solutions(side: tree.Expr, other: tree.Expr) -> list[tuple[tree.Expr, tree.Expr]]:
+    """The two equations behind side = other, if `side` is an abs or a square."""
+    match side:
+        case tree.Call("abs", (inner,)):
+            return [(inner, other), (inner, tree.Negative(other))]
+        case tree.Binary("^", inner, power) if power == tree.number(2):
+            root = tree.Call("sqrt", (tree.Call("abs", (other,)),))
+            return [(inner, root), (inner, tree.Negative(root))]
+    return []
 
 
 def _solve_for(

@@ -99,7 +99,9 @@ class _Integrator:
     def difficulty(self, monomial: Monomial) -> tuple[float, ...]:
         """Hard terms go first, because what they leave may cancel the easy ones."""
         kinds = (("log", "Phi"), ("inverse",), ("variable",))
-        return tuple(sum(abs(k) for atom, k in monomial if atom.kind in kind) for kind in kinds)
+        return tuple(
+            sum(abs(float(k)) for atom, k in monomial if atom.kind in kind) for kind in kinds
+        )
 
     def step(self, monomial: Monomial, depth: int) -> Progress | None:
         self.steps += 1

@@ -24,6 +24,11 @@ def enclosed(value: arb) -> Form:
     return of(Atom("enclosed", label=f"{next(_serial):012}", payload=value))
 
 
+def is_enclosure(form: Form) -> bool:
+    """Whether every term of `form` comes from quadrature or a term-by-term sum."""
+    return bool(form) and () not in form.collect(lambda atom: atom.kind == "enclosed")
+
+
 def value(form: Form) -> arb:
     """A form with no variable."""
     result = arb(0)

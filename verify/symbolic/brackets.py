@@ -10,8 +10,10 @@ from verify.symbolic.evaluation import Scope, body_of, evaluate
 from verify.symbolic.factoring import tidy
 from verify.symbolic.failures import Stop
 from verify.symbolic.forms import ZERO, Form, variable
-from verify.symbolic.integrals import integrate
+from verify.symbolic.integrals import Body, integrate
 from verify.symbolic.limits import Infinite, limit_at
+
+_MOST_LEADING_TERMS = 12
 
 
 def bracket(context: Context, scope: Scope, term: tree.Expr) -> tuple[Form, Form] | None:
@@ -20,7 +22,7 @@ def bracket(context: Context, scope: Scope, term: tree.Expr) -> tuple[Form, Form
         return None
     try:
         return _bracket(context, scope, term)
-    except (Stop, Cut):
+    except Stop:
         return None
 
 
@@ -30,10 +32,25 @@ def _bracket(context: Context, scope: Scope, term: tree.Accumulation) -> tuple[F
 
     lo, hi = end(term.lower), None if term.upper == tree.Constant("inf") else end(term.upper)
     name, body = context.fresh(term.variable), body_of(scope, term)
-    if hi is not None and context.holds(hi - lo, "<="):
-        only = body(context, lo) if context.is_zero(hi - lo) else ZERO
-        return only, only
-    inner = context.within(Cell(name, lo, hi))
+    head = ZERO
+    for _ in range(_MOST_LEADING_TERMS):
+        if hi is not None and context.holds(hi - lo, "<="):
+            head += body(context, lo) if context.is_zero(hi - lo) else ZERO
+            return head, head
+        try:
+            bounds = _monotone(context, Cell(name, lo, hi), body)
+            return bounds and (tidy(bounds[0] + head), tidy(bounds[1] + head))
+        except Cut as cut:
+            # The terms turn, or have a kink, at a number. Those before it are added as they are.
+            if (cut.point - lo).names:
+                return None
+        head, lo = head + body(context, lo), lo + 1
+    return None
+
+
+def _monotone(context: Context, cell: Cell, body: Body) -> tuple[Form, Form] | None:
+    name, lo, hi = cell.name, cell.lo, cell.hi
+    inner = context.within(cell)
     form = tidy(body(inner, variable(name)))
     values = []
     for point, side in ((lo, 1), (hi, -1)):
@@ -43,5 +60,5 @@ def _bracket(context: Context, scope: Scope, term: tree.Accumulation) -> tuple[F
             return None
         values.append(value)
     least, most = values[:: inner.sign(tidy(differentiate(form, name)), "either")]
-    area = integrate(context, term.variable, lo, hi, body)
+    area = integrate(context, name, lo, hi, body)
     return tidy(area + least), tidy(area + most)

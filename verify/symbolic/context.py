@@ -73,6 +73,7 @@ class Case:
     facts: dict[Form, Signs] = field(default_factory=dict)
     precision: int = 96
     numerical: bool = False
+    exact_sums: bool = True
     prove: Callable[[Relation, list[Relation], frozenset[str]], bool] | None = None
     steps: list[Step] | None = None
     questions: int = 0
@@ -86,6 +87,7 @@ class Context:
         self.bound = frozenset(cell.name for cell in self.cells)
         self.known: dict[Form, Signs] = {}
         self.answers: dict[tuple[Form, Zero], int] = {}
+        self.pieces: list[tuple[Cell, Form]] = []  # The integrals taken here, to show to people.
         self.postponed: dict[Atom, tuple[Cell, Form]] | None = None
 
     @property

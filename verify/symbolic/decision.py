@@ -17,6 +17,7 @@ from verify.claims.result import Effort
 from verify.language.printing import to_text
 from verify.language.problem import Domain, Problem
 from verify.symbolic import instances, reduction
+from verify.symbolic.balls import is_enclosure
 from verify.symbolic.cases import Leaf
 from verify.symbolic.failures import NoMethod, NoValue, Stop
 from verify.symbolic.lemmas import FIRST_STEPS, NEVER, Search
@@ -49,12 +50,12 @@ class _Decision:
     def run(self) -> Evidence:
         if found := self.missing_value() or self.closed():
             return found
-        stages = ((0, None), (FIRST_STEPS, False), (_LAST_STEPS[self.effort], True))
+        if any(isinstance(leaf.result, Stop) for leaf in self.leaves):
+            return self.flaw(False) or self.violation(False) or self.undecided()
+        stages = ((0, False), (FIRST_STEPS, None), (_LAST_STEPS[self.effort], True))
         for steps, thorough in stages:
             if thorough is not None and (found := self.flaw(thorough) or self.violation(thorough)):
                 return found
-            if any(isinstance(leaf.result, Stop) for leaf in self.leaves):
-                continue
             for index in self.open_cases():
                 proof = reduction.prove(self.problem, self.leaves[index], self.lemmas, steps)
                 if proof is not None:
@@ -157,13 +158,15 @@ class _Decision:
         )
         if values is None or isinstance(leaf.result, Stop):
             return None
-        exact = {term: (form, form) for term, form in leaf.result.exact.items()}
+        exact = {
+            term: (form, form) for term, form in leaf.result.exact.items() if not is_enclosure(form)
+        }
         for term, bounds in {**exact, **leaf.result.between}.items():
             if instances.agrees(term, bounds, self.problem.domain, values) is False:
                 place = f" at {describe_point(point)}" if point else ""
                 return self.open(
-                    f"The closed form of {to_text(term)} disagrees with a direct computation{place}, "
-                    "so neither is used. This is a fault in verify; please report it."
+                    f"The closed form of {to_text(term)} disagrees with a direct computation"
+                    f"{place}, so neither is used. This is a fault in verify; please report it."
                 )
         return None
 

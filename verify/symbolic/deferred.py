@@ -41,7 +41,7 @@ def indicator(context: Context, form: Form, operator: Comparison) -> Form:
             atom
             and atom.kind == "deferred"
             and atom.label in ("max", "min")
-            and "=" != operator[0] != "!"
+            and operator not in ("==", "!=")
         ):
             # A maximum is below a level when every part is, and then the parts are independent.
             rest = form - of(atom) * size

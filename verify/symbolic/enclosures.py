@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import lru_cache
 from typing import cast
 
 from verify.certify.enclosure import Undefined
@@ -46,15 +47,26 @@ def closed_form(
     numerical: bool = False,
 ) -> Form:
     """`term` as a form with no variable. `numerical` prefers quadrature and term-by-term sums."""
+    return _closed_form(term, tuple(laws.items()), precision, tuple(at.items()), numerical)
+
+
+@lru_cache(maxsize=256)
+def _closed_form(
+    term: tree.Expr,
+    laws: tuple[tuple[str, tree.Law], ...],
+    precision: int,
+    at: tuple[tuple[str, Fraction | int | tree.Expr], ...],
+    numerical: bool,
+) -> Form:
     context = Context(Case(precision=precision, numerical=numerical))
     try:
         values = {
             name: lift(value)
             if isinstance(value, Fraction | int)
             else evaluate(context, Scope({}), value)
-            for name, value in at.items()
+            for name, value in at
         }
-        return tidy(evaluate(context, Scope(laws, values), term))
+        return tidy(evaluate(context, Scope(dict(laws), values), term))
     except NoValue as stop:
         raise Undefined(cast(tree.Expr, stop.term or term), stop.cause) from None
     except NoMethod as stop:

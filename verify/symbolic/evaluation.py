@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from verify.certify.points import exact_value
 from verify.language import tree
 from verify.language.printing import to_text
 from verify.symbolic import deferred, forms, functionals, operations
@@ -14,11 +15,12 @@ from verify.symbolic.factoring import tidy
 from verify.symbolic.failures import NoMethod, NoValue, Stop
 from verify.symbolic.forms import HALF, ONE, PI, ZERO, Form, exp, lift, product, variable
 from verify.symbolic.integrals import Body, integrate
-from verify.symbolic.laws import Distribution, distribution
+from verify.symbolic.laws import ARGUMENT, Distribution, Spread, distribution
 from verify.symbolic.limits import Infinite
 from verify.symbolic.operations import RANDOM, random_names
 from verify.symbolic.sums import add_up
 from verify.symbolic.support import require_defined
+from verify.symbolic.writing import show, show_range
 
 _INFINITY = tree.Constant("inf")
 
@@ -56,10 +58,16 @@ def evaluate(context: Context, scope: Scope, node: tree.Expr) -> Form:
 def evaluate_law(context: Context, scope: Scope, law: tree.Law) -> Distribution:
     arguments = [tidy(evaluate(context, scope, argument)) for argument in law.arguments]
     try:
-        return distribution(context, law.family, arguments)
+        found = distribution(context, law.family, arguments)
     except Stop as stop:
         stop.term = law
         raise
+    if isinstance(found, Spread) and not found.whole and context.is_noting:
+        name = context.fresh("x")
+        for piece in found.pieces:
+            text = f"{to_text(law)} has, for {show_range(name, piece.lo, piece.hi)}, the density"
+            context.note(text, show(operations.compose(piece.weight, ARGUMENT, variable(name))))
+    return found
 
 
 def _elementary(context: Context, scope: Scope, node: tree.Elementary) -> Form:
@@ -258,7 +266,7 @@ def _calculus(context: Context, scope: Scope, node: tree.Binder) -> Form:
 
 
 def _is_count(name: str, body: tree.Expr, laws: Mapping[str, tree.Law]) -> bool:
-    """Whether `name` ends a sum, counts trials or is a power of -1, and so is a whole number."""
+    """Whether `name` must be whole: it ends a sum, counts trials or raises a negative number."""
     nodes: list[tree.Node] = [*tree.walk(body)]
     nodes += [
         laws[node.name] for node in nodes if isinstance(node, tree.Name) and node.name in laws
@@ -268,8 +276,12 @@ def _is_count(name: str, body: tree.Expr, laws: Mapping[str, tree.Law]) -> bool:
         match node:
             case tree.Accumulation("sum", _, _, lower, upper):
                 counts += [lower, upper]
-            case tree.Law("Binomial", (count, _)) | tree.Binary(
-                "^", tree.Negative(tree.Number()), count
-            ):
+            case tree.Law("Binomial", (count, _)):
+                counts.append(count)
+            case tree.Binary("^", base, count) if _is_negative_number(base):
                 counts.append(count)
     return any(name in tree.free_names(count) for count in counts)
+
+
+def _is_negative_number(expr: tree.Expr) -> bool:
+    return tree.is_elementary(expr) and not tree.free_names(expr) and (exact_value(expr) or 0) < 0

@@ -9,18 +9,18 @@ from flint import arb, ctx
 
 from verify.symbolic import balls, forms
 from verify.symbolic.context import Cell, Context, each_cell
+from verify.symbolic.convolution import convolution, is_continuous, over, spread_of
 from verify.symbolic.deferred import absolute, indicator, is_indicator
 from verify.symbolic.derivatives import differentiate
 from verify.symbolic.factoring import tidy
 from verify.symbolic.failures import NoMethod, NoValue
 from verify.symbolic.forms import ONE, ZERO, Atom, Form, lift, of, product, single, total, variable
-from verify.symbolic.integrals import Body, integrate
-from verify.symbolic.laws import ARGUMENT, Distribution, Finite, Piece, Spread, weight_at
+from verify.symbolic.integrals import Body
+from verify.symbolic.laws import ARGUMENT, Distribution, Finite, Piece, Spread
 from verify.symbolic.limits import limit_at
 from verify.symbolic.operations import RANDOM, compose, random_names, replace, substitute
 from verify.symbolic.series import weighted
-from verify.symbolic.sums import add_up
-from verify.symbolic.writing import show, show_range
+from verify.symbolic.writing import show
 
 Laws = Mapping[str, Distribution]
 
@@ -43,28 +43,11 @@ def expect(context: Context, form: Form, laws: Laws) -> Form:
         return _iterated(context, form, laws, plainly=True)
 
 
-def over(context: Context, law: Distribution, name: str, body: Body) -> Form:
-    """The sum or the integral of `body` over the support of `law`, weighted by it."""
-    if isinstance(law, Finite):
-        return tidy(
-            total(_weighted_value(context, value, mass, body) for value, mass in law.masses)
-        )
-    parts = []
-    for piece in law.pieces:
-
-        def term(inner: Context, point: Form, piece: Piece = piece) -> Form:
-            value = body(inner, point)
-            return value and value * piece.at(inner, point)
-
-        parts.append((add_up if law.whole else integrate)(context, name, piece.lo, piece.hi, term))
-    return tidy(total(parts))
-
-
 def density_of(context: Context, form: Form, laws: Laws) -> Spread:
     """The law of `form`. Raises `NoValue` if it has an atom."""
     form, laws = _merged(context, form, laws)
     names = random_names(form)
-    continuous = [name for name in names if _is_continuous(laws[name])]
+    continuous = [name for name in names if is_continuous(laws[name])]
     if not continuous:
         raise NoValue("it has atoms, and so no density")
     if form == variable(names[0]) and isinstance(law := laws[names[0]], Spread):
@@ -87,20 +70,7 @@ def _by_distribution_function(context: Context, form: Form, laws: Laws) -> Sprea
         if not context.is_zero(after - before):
             raise NoValue("it has an atom, and so no density")
     slopes = [(cell, tidy(differentiate(value, name))) for cell, value in parts]
-    return _spread(context, slopes, False, "Differentiate the distribution function: the density")
-
-
-def _weighted_value(context: Context, value: Form, mass: Form, body: Body) -> Form:
-    try:
-        return mass and mass * body(context, value)
-    except NoValue:
-        if context.is_zero(mass):
-            return ZERO
-        raise
-
-
-def _is_continuous(law: Distribution) -> bool:
-    return isinstance(law, Spread) and not law.whole
+    return spread_of(context, slopes, False, "Differentiate the distribution function: the density")
 
 
 def _factors(term: Form) -> list[Form]:
@@ -184,7 +154,12 @@ def _iterated(context: Context, form: Form, laws: Laws, plainly: bool = False) -
         free = form.names.union(*(piece.weight.names for piece in law.pieces)) - {*names, ARGUMENT}
         if free or any(end.whole is None for end in ends):
             raise
-        return total(_one_by_one(context, piece, form, body) for piece in law.pieces)
+        # The result is an enclosure whatever the inner sums are, and exact ones are slow.
+        exact_sums, context.case.exact_sums = context.case.exact_sums, False
+        try:
+            return total(_one_by_one(context, piece, form, body) for piece in law.pieces)
+        finally:
+            context.case.exact_sums = exact_sums
 
 
 def _one_by_one(context: Context, piece: Piece, form: Form, body: Body) -> Form:
@@ -227,7 +202,7 @@ def _merge_sum(
     context: Context, form: Form, laws: Laws, first: str, second: str
 ) -> tuple[Form, Laws] | None:
     left, right = laws[first], laws[second]
-    if type(left) is not type(right) or _is_continuous(left) != _is_continuous(right):
+    if type(left) is not type(right) or is_continuous(left) != is_continuous(right):
         return None
     for part in (form, *(argument for atom in form.walk() for argument in atom.arguments)):
         a, b = forms.linear(part, first), forms.linear(part, second)
@@ -244,7 +219,7 @@ def _merge_sum(
     if second in changed.names:
         return None
     try:
-        return changed, {**laws, name: _convolution(context, left, right, ratio, name[1:])}
+        return changed, {**laws, name: convolution(context, left, right, ratio, name[1:])}
     except NoMethod:
         return None
 
@@ -253,53 +228,13 @@ def _bracketed(name: str) -> str:
     return name[1:] if name[1:].isidentifier() else f"({name[1:]})"
 
 
-def _convolution(
-    context: Context, left: Distribution, right: Distribution, ratio: Form, text: str
-) -> Distribution:
-    """The law of a draw from `left` plus `ratio` times a draw from `right`."""
-    if isinstance(left, Finite) and isinstance(right, Finite):
-        masses: dict[Form, Form] = {}
-        for a, p in left.masses:
-            for b, q in right.masses:
-                masses[a + ratio * b] = masses.get(a + ratio * b, ZERO) + p * q
-        return Finite(tuple(masses.items()))
-    whole = not _is_continuous(left)
-    if whole and ratio != ONE:
-        raise NoMethod("the sum has no closed form")
-    name = context.fresh("w")
-
-    def weight(inner: Context) -> tuple[Cell, Form]:
-        def other(at: Context, y: Form) -> Form:
-            return weight_at(at, left, variable(name) - ratio * y)
-
-        return inner.cells[-1], over(inner, right, "y", other)
-
-    parts = each_cell(context, Cell(name, whole=whole), weight)
-    what = "mass function" if whole else "density"
-    return _spread(context, parts, whole, f"By convolution, the {what} of {text}")
-
-
-def _spread(context: Context, parts: list[tuple[Cell, Form]], whole: bool, text: str) -> Spread:
-    pieces: list[Piece] = []
-    for cell, value in parts:
-        weight = tidy(compose(value, cell.name, variable(ARGUMENT)))
-        if whole and pieces and pieces[-1].weight == weight:
-            pieces[-1] = Piece(pieces[-1].lo, cell.hi, weight)
-        else:
-            pieces.append(Piece(cell.lo, cell.hi, weight))
-        if value and context.is_noting:
-            where = show_range(cell.name, cell.lo, cell.hi, "<=" if whole else "<")
-            context.note(f"{text} at {cell.name}, for {where}", show(value))
-    return Spread(tuple(piece for piece in pieces if piece.weight), whole)
-
-
 def _merge_extreme(context: Context, form: Form, laws: Laws) -> tuple[Form, Laws] | None:
     for atom in form.walk():
         names = random_names(of(atom))
         if (
             atom.kind != "deferred"
             or atom.label not in ("min", "max")
-            or not _is_atomless(atom, laws)
+            or not _is_mergeable(atom, laws)
         ):
             continue
         name = f"{RANDOM}{atom.label}({', '.join(name[1:] for name in names)})"
@@ -312,7 +247,8 @@ def _merge_extreme(context: Context, form: Form, laws: Laws) -> tuple[Form, Laws
     return None
 
 
-def _is_atomless(atom: Atom, laws: Laws) -> bool:
+def _is_mergeable(atom: Atom, laws: Laws) -> bool:
     return all(
-        any(_is_continuous(laws[name]) for name in random_names(part)) for part in atom.arguments
+        _is_tame(part) and any(is_continuous(laws[name]) for name in random_names(part))
+        for part in atom.arguments
     )

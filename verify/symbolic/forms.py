@@ -237,10 +237,11 @@ EULER = of(Atom("constant", label="euler_gamma"))
 
 
 def is_expandable(base: Form, exponent: Rational) -> bool:
+    size = abs(Fraction(exponent))
     if len(base.terms) > 1:
-        return abs(exponent) <= _LARGEST_EXPANDED_POWER
+        return size <= _LARGEST_EXPANDED_POWER
     bits = sum(c.numerator.bit_length() + c.denominator.bit_length() for c in base.terms.values())
-    return abs(exponent) * (bits - 2) <= _LARGEST_EXACT_BITS
+    return size * (bits - 2) <= _LARGEST_EXACT_BITS
 
 
 def root(base: Form, exponent: Rational) -> Form:
@@ -297,9 +298,9 @@ def _times(left: Monomial, right: Monomial) -> Form:
         powers[atom] = powers.get(atom, 0) + power
     spilled: list[Form] = []
     exponentials = [atom for atom in powers if atom.kind == "exp"]
-    if sum(powers[atom] for atom in exponentials) > 1:
+    if len(exponentials) > 1 or any(powers[atom] > 1 for atom in exponentials):
         spilled.append(exp(total(atom.argument * powers.pop(atom) for atom in exponentials)))
-    for atom, power in powers.items():
+    for atom, power in list(powers.items()):
         if atom.kind == "alternating":
             powers[atom] = power % 2
         elif atom.kind == "root" and power >= 1:

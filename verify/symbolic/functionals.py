@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from verify.symbolic import operations
 from verify.symbolic.context import Cell, Context
+from verify.symbolic.convolution import over
 from verify.symbolic.derivatives import differentiate
-from verify.symbolic.expectations import over
 from verify.symbolic.factoring import tidy
 from verify.symbolic.failures import NoValue
 from verify.symbolic.forms import ONE, ZERO, Form, variable
@@ -105,10 +105,10 @@ def _germs(context: Context, name: str, point: Form, body: Body) -> list[tuple[i
             failure = error
     if failure and not found:
         raise failure
-    for side, near in found[: len({near for _, near in found})]:
-        where = "near" if len({near for _, near in found}) < len(found) else "just " + ("above" if side > 0 else "below")  # fmt: skip
-        if context.is_noting:
-            _note_germ(context, f"For {name} {where} {show(point)}", near)
+    is_alike = len(found) == 2 and found[0][1] == found[1][1]
+    for side, near in found if context.is_noting else ():
+        where = "near" if is_alike else "just above" if side > 0 else "just below"
+        _note_germ(context, f"For {name} {where} {show(point)}", near)
     return found
 
 

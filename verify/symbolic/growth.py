@@ -136,6 +136,12 @@ class _Bounder:
                     rest = self.visit(form * forms.exp(-atom.argument))
                     if rest.size.is_finite and rest.size.sign == 1:
                         return self.add([self.visit(atom.argument), self.log_of(rest)])
+            if inner.order > 0 and inner.size.is_finite and not from_below:
+                # Only the upper bound is sharp, as for 1 + log(x). Plain ranges give the lower.
+                box = {name: self.plain(bound) for name, bound in self.variables.items()}
+                least = range_on(form, box).lo
+                if least > 0:
+                    inner = Growth(Interval(least, max(least, inner.size.hi)), inner.order)
         return Growth(self.plain(inner).log()) if from_below else self.log_of(inner)
 
     def log_of(self, inner: Growth) -> Growth:

@@ -51,9 +51,10 @@ def is_numerical(context: Context, form: Form) -> bool:
 
 
 def diverges(context: Context, form: Form, point: Form | None, side: int) -> bool:
-    """Whether `form` is at least of the order of one over the distance, at an end of its cell."""
+    """Whether `form` is at least of the order of 1/(d*log(d)) at a distance d from an end."""
     name = context.cells[-1].name
-    distance = variable(name) - (point or ZERO)
+    gap = variable(name) * -side if point is None else (variable(name) - point) * side
+    distance = gap * forms.apply("log", gap)
     try:
         value = limit_at(context.outer, form * distance, name, point, side)
         return isinstance(value, Infinite) or not context.is_zero(value)
@@ -108,6 +109,7 @@ def _piece(context: Context, form: Form) -> Form:
     form = tidy(form)
     if not form:
         return ZERO
+    context.outer.pieces.append((context.cells[-1], form))
     for atom in form.walk():
         if atom.kind == "floor" and (line := linear(atom.argument, context.cells[-1].name)):
             return _stair_by_stair(context, form, atom, line)
@@ -172,7 +174,7 @@ def _closed_form(context: Context, form: Form) -> Form:
     by_rule = _on_whole_line(context, rest) if rest else ZERO
     try:
         # Every atom is defined on the open cell, so the antiderivative is smooth there.
-        found = operations.normalise(context, guess, cell.name)
+        found = operations.normalise(context, guess)
         gap = differentiate(found, cell.name) + rest - form
         if not is_zero(gap) and not _vanishes(context, gap):
             raise NoMethod("no antiderivative of it passed its check")
@@ -196,7 +198,7 @@ def _closed_form(context: Context, form: Form) -> Form:
 
 
 def _vanishes(context: Context, gap: Form) -> bool:
-    gap = operations.normalise(context, gap, context.cells[-1].name)
+    gap = operations.normalise(context, gap)
     sizes = forms.separate(gap, context.cells[-1].name).values()
     return is_zero(gap) or all(context.possible(size) == {0} for size in sizes)
 

@@ -58,7 +58,7 @@ def limit_at(
             return operations.substitute(context, form, {name: point})
         except NoValue:
             pass
-    return _Asymptotics(context, name).limit(_at_infinity(form, name, point, side))
+    return _Asymptotics(context, name).limit(_at_infinity(form, name, point, side), outermost=True)
 
 
 def eventual_sign(context: Context, form: Form) -> int:
@@ -122,7 +122,7 @@ class _Asymptotics:
         self.steps = self.cancellations = 0
         self.leads: dict[Atom, tuple[Form, Form] | None] = {}
 
-    def limit(self, form: Form) -> Form | Infinite:
+    def limit(self, form: Form, outermost: bool = False) -> Form | Infinite:
         self.steps += 1
         if self.steps > _MOST_STEPS:
             raise NoMethod("its limit was not found")
@@ -148,7 +148,7 @@ class _Asymptotics:
                 finite += size * lead[0] * exp(trend)
         if swinging := [(atoms, size) for atoms, size in swinging if self.context.sign(size)]:
             plain = {(Atom("alternating", (variable(self.name),)), 1)}
-            if len(swinging) == 1 and swinging[0][0] == plain:
+            if outermost and len(swinging) == 1 and swinging[0][0] == plain:
                 raise NoValue("it oscillates and has no limit")
             raise NoMethod("its limit was not found")
         lead = self.lead(total(growing))

@@ -8,12 +8,13 @@ from fractions import Fraction
 
 from verify.symbolic import forms
 from verify.symbolic.balls import constant_floor
-from verify.symbolic.context import Context
+from verify.symbolic.context import SIGNS, Context
 from verify.symbolic.factoring import factor, prime_powers, tidy
 from verify.symbolic.failures import NoMethod, NoValue
 from verify.symbolic.forms import ONE, ZERO, Atom, Form, Rational, apply, lift, of, product, total
 
 RANDOM = "~"  # Begins the name of a random variable that has no value yet.
+_LIKELY_FLOORS = (0, -1, 1, -2)
 _LARGEST_FACTORIAL = 3000
 _LONGEST_FALLING_PRODUCT = 12
 
@@ -101,8 +102,9 @@ def floor(context: Context, form: Form) -> Form:
 
         if (found := floor_in_cell(owner, rest)) is not None:
             return whole + found
-    if -1 not in context.possible(rest) and context.possible(rest - 1) == {-1}:
-        return whole
+    for level in _LIKELY_FLOORS if not owner.cells else (0,):
+        if -1 not in context.possible(rest - level) and context.possible(rest - level - 1) == {-1}:
+            return whole + level
     return whole + apply("floor", rest)
 
 
@@ -129,9 +131,9 @@ def normal_cdf(context: Context, form: Form) -> Form:
     """A number is put in the lower tail, where nothing cancels."""
     form = tidy(form)
     signs = context.possible(form) if not form.names else None
-    if signs == {1}:
+    if signs == SIGNS[">"]:
         return 1 - apply("Phi", -form)
-    return apply("Phi", form) if signs == {-1} else forms.normal_cdf(form)
+    return apply("Phi", form) if signs == SIGNS["<"] else forms.normal_cdf(form)
 
 
 def substitute(context: Context, form: Form, values: Mapping[str, Form]) -> Form:
@@ -139,9 +141,10 @@ def substitute(context: Context, form: Form, values: Mapping[str, Form]) -> Form
     return _Substitution(values, context).visit(form)
 
 
-def normalise(context: Context, form: Form, name: str) -> Form:
-    """`form`, checked to be defined, with log(u) read as log|u| where u depends on `name`."""
-    return _Substitution({name: forms.variable(name)}, context, by_size=True).visit(form)
+def normalise(context: Context, form: Form) -> Form:
+    """`form`, with each log(u) read as log|u|. Raises `NoValue` unless every atom is defined."""
+    unchanged = {name: forms.variable(name) for name in form.names}
+    return _Substitution(unchanged, context, by_size=True).visit(form)
 
 
 def compose(form: Form, name: str, value: Form, positive: str = "") -> Form:

@@ -18,6 +18,7 @@ _GUARD_BITS = 40
 _MOST_EVALUATIONS = 30_000
 _MOST_STRIDES = 60
 _DOUBLINGS = 8
+_PATIENCE = 14
 
 
 @lru_cache(maxsize=256)
@@ -116,6 +117,8 @@ def _outwards(form: Form, name: str, start: arb, end: arb | None, bits: int) -> 
         if stride >= 2:
             rest = _tail(form, name, left) if end is None else _tail(form, name, left).union(0)
             if rest.is_finite() and rest.rad() <= (abs(area) * arb(2) ** -bits).max(area.rad()):
+                break
+            if end is None and stride > _PATIENCE and not rest.is_finite():
                 break
     return area + rest
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 
 from verify.certify.interval import Interval
 from verify.claims.evidence import Step
+from verify.errors import StatementError
 from verify.language import tree
+from verify.language.parser import parse_expression
 from verify.language.printing import to_text
 from verify.language.problem import Domain, Problem
 from verify.symbolic import balls
@@ -77,20 +78,10 @@ def _is_unwritable(form: Form) -> bool:
 
 def _decimal_bounds(form: Form) -> tuple[tree.Expr, tree.Expr]:
     bounds = Interval.from_ball(balls.sharp_value(form, 4 * _DIGITS)).bounds(_DIGITS)
-    ends = []
-    for text in (bounds.lo, bounds.hi):
-        digits, _, exponent = text.partition("e")
-        if "inf" in text or len(exponent) > 6:
-            raise NoMethod("its value is too large or too small to write down")
-        size = tree.Number(abs(Fraction(digits)))
-        signed = tree.Negative(size) if digits.startswith("-") else size
-        if exponent:
-            order = tree.number(abs(int(exponent)))
-            scale = tree.Binary("^", tree.number(10), order)
-            ends.append(tree.Binary("/" if int(exponent) < 0 else "*", signed, scale))
-        else:
-            ends.append(signed)
-    return ends[0], ends[1]
+    try:
+        return parse_expression(bounds.lo), parse_expression(bounds.hi)
+    except StatementError:
+        raise NoMethod("its value is too large or too small to write down") from None
 
 
 def derive(problem: Problem, lemmas: Lemmas) -> list[Leaf[Values]]:

@@ -14,6 +14,7 @@ from verify.symbolic.growth import growth_from, range_on
 from verify.symbolic.operations import compose
 
 _MOST_BOXES = 3000
+_MOST_HALVINGS = 80
 _FARTHEST = 200
 
 
@@ -24,13 +25,13 @@ def crossings(context: Context, form: Form) -> tuple[int, list[Form]]:
         lo = REALS.lo if cell.lo is None else balls.value(cell.lo).lower()
         hi = REALS.hi if cell.hi is None else balls.value(cell.hi).upper()
         known = context.case.crossings.setdefault(form, [])
-        for start, end, first, points in known:
-            if start <= lo and hi <= end:
+        for start, end, whole, first, points in known:
+            if start <= lo and hi <= end and whole == cell.whole:
                 return first, points
         start = lo if lo.is_finite() else -_settling_point(form, cell.name, -1, -hi)
         end = hi if hi.is_finite() else _settling_point(form, cell.name, 1, lo)
-        first, points = _isolate(form, cell.name, start, end)
-    known.append((lo, hi, first, points))
+        first, points = _isolate(form, cell.name, start, end, is_open=not cell.whole)
+    known.append((lo, hi, cell.whole, first, points))
     return first, points
 
 
@@ -43,7 +44,7 @@ def _settling_point(form: Form, name: str, side: int, beyond: arb) -> arb:
     raise NoMethod("it is not known where a part of it changes sign")
 
 
-def _isolate(form: Form, name: str, start: arb, end: arb) -> tuple[int, list[Form]]:
+def _isolate(form: Form, name: str, start: arb, end: arb, is_open: bool) -> tuple[int, list[Form]]:
     slope = differentiate(form, name)
 
     def sign_at(point: arb) -> int | None:
@@ -61,8 +62,13 @@ def _isolate(form: Form, name: str, start: arb, end: arb) -> tuple[int, list[For
         if not values.sign and values.is_finite and range_on(slope, {name: Interval(lo, hi)}).sign:
             left, right = sign_at(lo), sign_at(hi)
             # A monotone function that is zero at an end of the cell has one sign inside it.
-            ends = [right if left == 0 and lo == start else left, left if right == 0 and hi == end else right]  # fmt: skip
+            ends = [
+                right if is_open and left == 0 and lo == start else left,
+                left if is_open and right == 0 and hi == end else right,
+            ]
         if not ends[0] or not ends[1]:
+            if hi - lo < (end - start) * arb(2) ** -_MOST_HALVINGS:
+                break
             middle = (lo + (hi - lo) * arb(0.4873)).mid()  # Off centre, to miss a round root.
             pending += [(middle, hi), (lo, middle)]
             continue

@@ -21,6 +21,7 @@ _GUARD_BITS = 64
 _MOST_TERMS = 2_000_000
 _MOST_EXACT_TERMS = 3001
 _MOST_EXACT_BITS = 60_000
+_PATIENCE = 50_000
 _SMOOTH_FROM = 1024
 _EULER_MACLAURIN_ORDER = 8
 
@@ -83,10 +84,10 @@ def weighted(form: Form, name: str) -> dict[Weight, Form]:
     return {weight: total(parts) for weight, parts in groups.items()}
 
 
-def series(form: Form, name: str, lo: int, hi: int | None, bits: int) -> Form:
+def series(form: Form, name: str, lo: int, hi: int | None, bits: int, exactly: bool) -> Form:
     parts = []
     for weight, rest in weighted(form, name).items():
-        exact = None if hi is None else _exact(weight, rest, name, lo, hi)
+        exact = None if hi is None or not exactly else _exact(weight, rest, name, lo, hi)
         if exact is None:
             reach = max([abs(lo), abs(hi or 0), *(abs(offset) for _, offset in weight.factorials)])
             with ctx.workprec(bits + _GUARD_BITS + reach.bit_length()):
@@ -176,6 +177,8 @@ def _enclosed(weight: Weight, rest: Form, name: str, lo: int, hi: int | None, bi
                 if left <= abs(result) * arb(2) ** -bits or left <= result.rad():
                     result += left * arb(0, 1)
                     break
+                if end is None and count > _PATIENCE and not left.is_finite():
+                    raise NoMethod("it has no closed form, and its tail could not be bounded")
             if count > _MOST_TERMS:
                 raise NoMethod("it has no closed form, and too many terms to add up")
     return result
@@ -188,7 +191,7 @@ def _beyond(rest: Form, name: str, k: int, end: int | None, change: arb) -> arb:
     elif k >= 4:
         bound, _ = growth_from(rest, name, k)
         size = (abs(bound.size) * power(Interval.exact(k), bound.order)).hi
-        change = change * (arb(math.ceil(max(bound.order, 0))) / k).exp()
+        change = change * (arb(max(math.ceil(bound.order), 0)) / k).exp()
     else:
         return arb.nan()
     return size * change / (1 - change) if change < 1 else arb.nan()

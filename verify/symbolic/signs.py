@@ -30,8 +30,11 @@ from verify.symbolic.writing import relation, show
 
 _MIRRORED: dict[Zero, Zero] = {"positive": "negative", "negative": "positive"}
 _BRANCHES: dict[Zero, tuple[Comparison, ...]] = {
-    "apart": (">", "<", "=="), "positive": (">=", "<"), "negative": (">", "<="), "either": (">=", "<"),
-}  # fmt: skip
+    "apart": (">", "<", "=="),
+    "positive": (">=", "<"),
+    "negative": (">", "<="),
+    "either": (">=", "<"),
+}
 
 
 def decide_sign(context: Context, form: Form, zero: Zero) -> int:
@@ -106,7 +109,8 @@ def _of_irreducible(context: Context, form: Form, zero: Zero) -> int:
         return context.sign(simpler, zero)
     if is_numerical(context, form):
         first, points = crossings(context, form)
-        return first * (-1) ** sum(_beside(context, point, "either") > 0 for point in points)
+        passed = sum(_beside(context, point, "either") > 0 for point in points)
+        return -first if passed % 2 else first
     return _by_prover(context, form)
 
 
@@ -216,7 +220,11 @@ def _of_two_terms(context: Context, first: Form, second: Form) -> Form | None:
     if a * b >= 0:
         return single(()) * (a or b)
     gap = operations.log(context, first * a) - operations.log(context, second * b)
-    logs = [atom for atom in gap.atoms if atom.kind == "log" and context.owner(single(((atom, 1),))) is context]  # fmt: skip
+    logs = [
+        atom
+        for atom in gap.atoms
+        if atom.kind == "log" and context.owner(single(((atom, 1),))) is context
+    ]
     return gap * a if len(logs) <= 1 or not context.cells else None
 
 

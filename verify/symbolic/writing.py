@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache, reduce
 
 from verify.language import tree
 from verify.language.printing import to_text
+from verify.symbolic.context import Cell
 from verify.symbolic.factoring import factor
 from verify.symbolic.failures import NoMethod
-from verify.symbolic.forms import HALF, ZERO, Atom, Form, Monomial, Rational, lift, single
+from verify.symbolic.forms import EULER, HALF, ZERO, Atom, Form, Monomial, Rational, lift, single
 
 _MOST_BITS = 1000
 _MINUS_ONE = tree.Negative(tree.number(1))
@@ -37,6 +39,8 @@ def is_long(value: Fraction) -> bool:
 
 def relation(form: Form, operator: tree.Comparison) -> tree.Relation:
     """`form` compared with zero, with its negative terms moved across."""
+    if any(atom == EULER.atom for atom in form.walk()):
+        raise NoMethod("it depends on Euler's constant, which a statement cannot hold")
     if not any(size > 0 for size in form.terms.values()):
         form, operator = -form, tree.FLIPPED[operator]
     above = Form({monomial: size for monomial, size in form.terms.items() if size > 0})
@@ -79,9 +83,9 @@ def _term(monomial: Monomial, coefficient: Form) -> tuple[bool, tree.Expr] | Non
     sums = []
     for part, power in factors:
         scale = Fraction(math.lcm(*(value.denominator for value in part.terms.values())))
-        if sum(1 if value > 0 else -1 for value in part.terms.values()) < 0 or (
-            len(part.terms) == 2 and part.terms.get((), 0) < 0 and (size < 0 or power % 2 == 0)
-        ):
+        balance = sum(1 if value > 0 else -1 for value in part.terms.values())
+        absorbs_sign = size < 0 if power % 2 else part.terms.get((), 0) < 0
+        if balance < 0 or (balance == 0 and absorbs_sign):
             scale = -scale
         size /= scale**power
         summands = [_product(value, _powers(inner), []) for inner, value in (part * scale).ordered]
@@ -155,5 +159,22 @@ def _exponential(argument: Form) -> list[tree.Expr]:
 def show_range(name: str, lo: Form | None, hi: Form | None, below: str = "<") -> str:
     if lo is None and hi is None:
         return f"every {name}"
+    if hi is None and lo is not None:
+        return f"{name} {below.replace('<', '>')} {show(lo)}"
     left = "" if lo is None else f"{show(lo)} {below} "
     return f"{left}{name}" + ("" if hi is None else f" {below} {show(hi)}")
+
+
+def show_integrals(pieces: Mapping[Cell, Form]) -> str | None:
+    rows = [
+        (
+            show(form),
+            cell.name,
+            "-inf" if cell.lo is None else show(cell.lo),
+            "inf" if cell.hi is None else show(cell.hi),
+        )
+        for cell, form in pieces.items()
+    ]
+    if not all(map(all, rows)):
+        return None
+    return " + ".join(f"integral({', '.join(map(str, row))})" for row in rows)

@@ -10,9 +10,9 @@ from dataclasses import replace
 from fractions import Fraction
 
 from verify.certify.checker import boxes, logic, reading, segments
+from verify.certify.checker.functions import Refined
 from verify.certify.checker.goals import Goal, Move, Reduction, Task
 from verify.certify.checker.reading import CertificateError, need
-from verify.certify.checker.scope import Refined
 from verify.claims.evidence import Step
 from verify.language.printing import to_text
 from verify.language.problem import Problem

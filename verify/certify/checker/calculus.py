@@ -13,7 +13,6 @@ from verify.certify.checker.scope import Scope
 from verify.certify.checker.solver import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from verify.language.tree import Binary, Call, Constant, Expr, Name, free_names, walk
 
-
 _ROOT_PI = Call("sqrt", (Constant("pi"),))
 
 
@@ -94,20 +93,33 @@ class Limits:
 
     def __init__(self, scope: Scope, variable: str) -> None:
         self._scope, self._variable, self._index = scope, variable, _index(scope, variable)
-        self._atoms: dict[tuple[int, int], tuple[_Leading, Ratio]] = {}
+        self._atoms: dict[int, tuple[_Leading, Ratio]] = {}
 
     def limit(self, value: Ratio) -> Ratio:
         for index in sorted(value.generators):
             with suppress(CertificateError):
                 value = self._with_log_split(value, index)
+        for index in sorted(value.generators):
+            if self._scope.atoms[index].kind == "log":
+                with suppress(CertificateError):
+                    value = self._with_limit_of(value, index)
+        return self._finite(value)
+
+    def _finite(self, value: Ratio) -> Ratio:
         for depth in range(_LHOPITAL_DEPTH + 1):
-            try:
+            with suppress(CertificateError):
                 term = self._of_ratio(value, depth)
-            except CertificateError:
-                continue
-            if term.order <= _BOUNDED:
-                return term.coefficient if term.order == _BOUNDED else ZERO
+                if term.order <= _BOUNDED:
+                    return term.coefficient if term.order == _BOUNDED else ZERO
         raise CertificateError("a limit could not be found")
+
+    def _with_limit_of(self, value: Ratio, index: int) -> Ratio:
+        """Take away a multiple of the atom that tends to 0, and so leaves the limit as it is."""
+        atom = self._scope.atoms[index].value
+        weight = Ratio(partial(value.top, index), value.bottom)
+        part = weight * (atom - self._finite(atom))
+        self._finite(weight)
+        return value - part
 
     def _with_log_split(self, value: Ratio, index: int) -> Ratio:
         """Write `log(u)` as `log(u*t^a) - a*log(t)`, so that the unbounded parts can cancel."""
@@ -123,27 +135,27 @@ class Limits:
 
     def _of_ratio(self, value: Ratio, depth: int) -> _Leading:
         # Both parts may be divided by exp(shift). The right shift is the rate of a term below.
-        for shift in dict.fromkeys(rate for _, rate in self._terms(value.bottom, depth)):
+        for shift in dict.fromkeys(rate for _, rate in self._terms(value.bottom)):
             with suppress(CertificateError):
-                bottom = self._of_sum(value.bottom, shift, depth)
+                bottom = self._of_sum(value.bottom, shift, _LHOPITAL_DEPTH)
                 self._scope.require(bottom.coefficient, NONZERO, "an indeterminate quotient")
                 c, a, b = self._of_sum(value.top, shift, depth)
                 return _Leading(c / bottom.coefficient, a - bottom.a, b - bottom.b)
         raise CertificateError("an indeterminate quotient")
 
-    def _terms(self, polynomial: Polynomial, depth: int) -> Iterator[tuple[_Leading, Ratio]]:
+    def _terms(self, polynomial: Polynomial) -> Iterator[tuple[_Leading, Ratio]]:
         for number, powers in monomials(polynomial):
             term, rate = _Leading(Ratio.of(number)), ZERO
             for index, k in powers.items():
-                if (index, depth) not in self._atoms:
-                    self._atoms[index, depth] = self._of_atom(index, depth)
-                factor, its_rate = self._atoms[index, depth]
+                if index not in self._atoms:
+                    self._atoms[index] = self._of_atom(index, _LHOPITAL_DEPTH)
+                factor, its_rate = self._atoms[index]
                 term, rate = term.times(factor, k), rate + Ratio.of(k) * its_rate
             yield term, rate
 
     def _of_sum(self, polynomial: Polynomial, shift: Ratio, depth: int) -> _Leading:
         terms = [_NEGLIGIBLE]
-        for term, rate in self._terms(polynomial, depth):
+        for term, rate in self._terms(polynomial):
             terms.append(term.times(self._of_exp(self._scope.reduced(rate - shift), depth)))
         order = max(term.order for term in terms)
         total = sum((term.coefficient for term in terms if term.order == order), ZERO)
@@ -151,10 +163,11 @@ class Limits:
         vanishes = total.constant == 0 and _NEGLIGIBLE.order < order <= _BOUNDED
         if depth and vanishes and shift.constant == 0:
             # The sum tends to 0, so it is the integral of its derivative from 0.
-            slope = derivative(self._scope, Ratio(polynomial), self._variable)
-            c, a, b = self._of_ratio(slope, depth - 1)
-            if a < 1:
-                return _Leading(c / Ratio.of(1 - a), a - 1, b)
+            with suppress(CertificateError):
+                slope = derivative(self._scope, Ratio(polynomial), self._variable)
+                c, a, b = self._of_ratio(slope, depth - 1)
+                if a < 1:
+                    return _Leading(c / Ratio.of(1 - a), a - 1, b)
         return _Leading(total, *order)
 
     def _of_exp(self, rate: Ratio, depth: int) -> _Leading:
@@ -173,9 +186,10 @@ class Limits:
         if atom.kind == "variable":
             return _Leading(ONE, Fraction(-1)), ZERO
         u = atom.arguments[0]
-        if atom.kind == "exp":
-            return _Leading(ONE), u
         inner = self._of_ratio(u, depth)
+        if atom.kind == "exp":
+            bounded = inner.order <= _BOUNDED
+            return (self._of_exp(u, depth), ZERO) if bounded else (_Leading(ONE), u)
         c, a, b = scope.reduced(inner.coefficient), inner.a, inner.b
         if atom.kind == "erfc" and inner.order <= _BOUNDED:
             return _Leading(scope.erfc(c if inner.order == _BOUNDED else ZERO)), ZERO

@@ -71,6 +71,11 @@ def _ordered_alike(x: Ratio, y: Ratio, u: Ratio, v: Ratio) -> tuple[Clause, ...]
     return tuple(Clause((run, ANY - sign), (rise, sign)) for sign in (POSITIVE, NEGATIVE, NULL))
 
 
+@lru_cache(maxsize=4096)
+def _replaced(clause: Clause, x: Ratio, image: Ratio) -> Clause:
+    return Clause(*((value.replacing(x.top, image.top), s) for value, s in clause.literals))
+
+
 def _product(left: Signs, right: Signs, times: int = 1) -> Signs:
     return frozenset(a * b**times for a in left for b in right)
 
@@ -135,9 +140,9 @@ class Facts:
         value = self.reduced(value)
         if self._evident(value.top) <= signs and self._evident(value.bottom) <= POSITIVE:
             return True
-        scale, factors = self.factors(value)
-        unknown = [f for f, k in factors if k % 2 and len(self._evident(f)) == 3]
-        for sign_of in (self._evident, self.signs)[: 1 + (len(unknown) > 1)]:
+        scale, factors = self.factors(self.in_roots(value))
+        composite = sum(len(f) > 1 or len(self._evident(f)) == 3 for f, _ in factors) > 1
+        for sign_of in (self._evident, self.signs)[: 1 + composite]:
             possible = _sign(scale)
             for factor, times in factors:
                 found = sign_of(factor) - NULL if times < 0 else sign_of(factor)
@@ -195,13 +200,36 @@ class Facts:
         variables = {index for index, atom in enumerate(self.atoms) if not atom.arguments}
         near = [h for h in self._hypotheses if h.generators <= needed | variables]
         first = self._with_atoms([*clauses, *near], ordered=False)
-        if contradictory(first):
+        if contradictory(self._compressed(first)):
             return True
         second = self._with_atoms([*clauses, *self._hypotheses], ordered=True)
         whole = [index for index, atom in enumerate(self.atoms) if atom.whole]
-        return (len(second) > len(first) and contradictory(second)) or (
+        return (len(second) > len(first) and contradictory(self._compressed(second))) or (
             bool(whole) and contradictory(second, whole)
         )
+
+    def _powers_of_roots(self, used: set[int]) -> list[tuple[Ratio, Ratio]]:
+        """Each generator x whose k-th root r is used, with `r^k`, which equals it."""
+        roots = (self.atoms[index] for index in sorted(used) if self.atoms[index].kind == "root")
+        return [
+            (root.arguments[0], root.value ** int(root.arguments[1].constant or 0))
+            for root in roots
+            if root.arguments[0].bottom.is_one() and root.arguments[0].top in GENERATORS
+        ]
+
+    def in_roots(self, value: Ratio) -> Ratio:
+        """A form with more factors: beside sqrt(x), x is a square."""
+        for x, power in self._powers_of_roots(value.generators):
+            value = value.replacing(x.top, power.top)
+        return value
+
+    def _compressed(self, clauses: list[Clause]) -> list[Clause]:
+        """The same clauses in fewer unknowns."""
+        for x, power in self._powers_of_roots(set[int]().union(*(c.generators for c in clauses))):
+            clauses = [
+                _replaced(c, x, power) if x.generators <= c.generators else c for c in clauses
+            ]
+        return clauses
 
     def _with_atoms(self, clauses: list[Clause], *, ordered: bool) -> list[Clause]:
         used = set[int]().union(*(self.atoms[i].support for c in clauses for i in c.generators))

@@ -23,6 +23,7 @@ from verify.language.tree import (
 
 _MAX_CHARACTERS = 200_000
 _MAX_DEPTH = 250
+_NAME = re.compile(r"\S+")
 _NUMBER = re.compile(r"-?[0-9]{1,2000}(/[1-9][0-9]{0,2000})?")
 
 T = TypeVar("T")
@@ -50,7 +51,9 @@ def row(value: object, length: int) -> list[Any]:
 
 def name(value: object) -> str:
     text = typed(value, str)
-    need(text.isidentifier() and len(text) <= 200, "expected the name of a variable")
+    need(
+        _NAME.fullmatch(text) is not None and text.isprintable(), "expected the name of a variable"
+    )
     return text
 
 

@@ -26,9 +26,9 @@ _LITERALS = {
     NEGATIVE: "(not (>= {} 0))", NONPOSITIVE: "(<= {} 0)", NULL: "(= {} 0)",
     NONZERO: "(not (= {} 0))", NONNEGATIVE: "(>= {} 0)", POSITIVE: "(not (<= {} 0))",
 }  # fmt: skip
-_RESOURCE_LIMIT = 150_000
+_RESOURCE_LIMIT = 100_000
 _MAX_DEGREE = 130
-_BACKSTOP_MILLISECONDS = 4_000
+_BACKSTOP_MILLISECONDS = 2_000
 
 
 class Clause:

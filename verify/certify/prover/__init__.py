@@ -10,7 +10,7 @@ from verify.language.problem import Problem
 
 __all__ = ["DEFAULT_STEPS", "find_certificate", "find_definedness"]
 
-DEFAULT_STEPS = 8_000
+DEFAULT_STEPS = 6_000
 
 _ALGEBRA = {"rule": "algebra"}
 

@@ -40,7 +40,7 @@ def _power(span: _Span, k: Rational) -> _Span:
     lo, hi = _absolute(span) if k % 2 == 0 else span
     if k.denominator > 1:
         lo, hi = np.maximum(lo, 0), np.maximum(hi, 0)
-    lo, hi = lo ** real(abs(k)), hi ** real(abs(k))
+    lo, hi = lo ** abs(real(k)), hi ** abs(real(k))
     if k > 0:
         return lo, hi
     across = (lo < 0) & (hi > 0)

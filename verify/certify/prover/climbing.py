@@ -105,7 +105,8 @@ def _along(goal: Goal, name: str) -> Iterator[Option]:
     steepness = (False, True) if goal.operator == ">" else (False,)
     if way is not None:
         starts, until = (lower, upper) if way >= 0 else (upper, lower)
-        for start in starts or [None]:
+        options: list[Bound | None] = [*starts] or [None]
+        for start in options:
             for steep in steepness:
                 with suppress(Stuck):
                     yield _monotone(goal, name, way or 1, start, until, steep)

@@ -13,6 +13,7 @@ from verify.certify.prover.regions import Region
 from verify.certify.prover.samples import Hypothesis
 from verify.certify.prover.sums import (
     HALF,
+    MAX_EXPANDED,
     ONE,
     PI,
     ZERO,
@@ -154,7 +155,7 @@ class Builder:
             if k >= 0 or len(u) <= 1:
                 return u**k
             signed, mixed, sign = self._split(u)
-            return product(f ** (j * k) for f, j in signed + mixed) * sign ** abs(int(k))
+            return product(f ** (j * k) for f, j in signed + mixed) * (sign if k % 2 else 1)
         self.needs.append((u, ">="))
         if factored(u).scale == 0:
             return ZERO**k
@@ -164,7 +165,7 @@ class Builder:
         return product(f ** (j * k) for f, j in self._positive_parts(u))
 
     def _general_power(self, base: Sum, exponent: Sum) -> Sum:
-        if (k := exponent.constant) is not None:
+        if (k := exponent.constant) is not None and (len(base) < 2 or k <= MAX_EXPANDED):
             return self.power(base, k)
         region = self.region
         if region.sign(base) == 1 and region.never_zero(base):

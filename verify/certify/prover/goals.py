@@ -39,7 +39,10 @@ class Goal(NamedTuple):
         try:
             check_certificate(problem, certificate(proof))
         except CertificateError:
-            self.region.atlas.steps += 8 * len(self.region.names)
+            size = len(self.region.names)
+            roots = sum(atom.kind == "base" for atom in self.value.all_atoms)
+            cost = 5 * min(size + roots, 5) ** 3 if self.value.is_algebraic else 8 * size
+            self.region.atlas.steps += cost
             return False
         return True
 

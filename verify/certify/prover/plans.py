@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from verify.certify.prover import boxes, climbing, rewriting, structure
+from verify.certify.prover import boxes, climbing, discrete, rewriting, structure
 from verify.certify.prover.factoring import factored
 from verify.certify.prover.goals import Goal, Option
 from verify.certify.prover.sums import TRANSCENDENTAL, Stuck, Sum
@@ -30,7 +30,12 @@ def difficulty(goal: Goal) -> float:
     if goal.value.is_algebraic and not goal.region.doubted:
         return 0.2 + len(goal.value) / 40
     hard = structure.hard_factors(goal.region, goal.value)
-    clutter = 0.15 * sum(map(structure.is_awkward, goal.region.hypotheses)) if hard else 0
+    if not hard:
+        return 0.2
+    region = goal.region
+    hidden = {a for h, _ in region.hypotheses for a in h.all_atoms} - set(goal.value.all_atoms)
+    clutter = 0.7 * sum(a.kind in TRANSCENDENTAL and bool(a.variables) for a in hidden)
+    clutter += 0.1 * (len(region.hypotheses) - len(region.sides))
     return 0.2 + clutter + sum(map(_weight, hard))
 
 
@@ -69,7 +74,8 @@ def plan(goal: Goal) -> Iterator[Attempt]:
     elif goal.operator in ("==", "!="):
         yield Attempt(0, structure.two_sided)
     elif any(atom.kind == "floor" for atom in value.all_atoms):
-        yield Attempt(0, structure.name_floor)
+        yield Attempt(0, discrete.name_floor)
+        yield Attempt(0, discrete.whole_numbers)
         yield Attempt(1, structure.by_algebra)
         yield Attempt(1, partial(boxes.by_intervals, most_boxes=1500))
     else:
@@ -96,7 +102,7 @@ def _for_smooth(goal: Goal, plain: bool) -> Iterator[Attempt]:
     if not is_core:
         yield Attempt(late, structure.factor)
     if region.integers & value.variables:
-        yield Attempt(late, structure.whole_numbers)
+        yield Attempt(late, discrete.whole_numbers)
     yield Attempt(late, climbing.at_tight_points)
     if is_core:
         yield Attempt(late, rewriting.take_logarithms)

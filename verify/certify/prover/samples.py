@@ -24,7 +24,7 @@ erfc = np.vectorize(math.erfc, otypes=[float])
 
 
 def real(number: Rational) -> float:
-    return float(number) if abs(number) < 10**300 else math.inf if number > 0 else -math.inf
+    return float(number) if -(10**300) < number < 10**300 else math.inf if number > 0 else -math.inf
 
 
 class Values(NamedTuple):
@@ -133,9 +133,14 @@ class Samples:
                 directions = directions * (1 - 2 * ((exponents @ negative).astype(np.int64) & 1))
             sizes = sizes + exponents @ size
             errors = errors + np.abs(exponents) @ (error + _ROUNDING * np.abs(size))
+            if (unknown := error > 1).any():  # Dividing by what may be 0 may give anything.
+                errors = np.where((exponents < 0) @ unknown, np.inf, errors)
         largest = sizes.max(axis=0)
         weights = np.exp(np.maximum(sizes - largest, -300))
-        found = _values((weights * directions).sum(axis=0) + blank, (weights * errors).sum(axis=0))
+        doubt = weights * errors
+        if errors.max(initial=0) > 1:  # An error in a logarithm is then far from a relative one.
+            doubt = np.where(errors > 1, np.exp(np.minimum(sizes - largest + errors, 3)), doubt)
+        found = _values((weights * directions).sum(axis=0) + blank, doubt.sum(axis=0))
         return found._replace(size=found.size + largest)
 
     def _cached(self, atom: Atom) -> Values:
@@ -161,7 +166,8 @@ class Samples:
                 return Values(blank + 1, x * shake, slack * shake)
             case "log":
                 size = np.where(inner.direction > 0, inner.size, np.nan)
-                return _values(size * shake, (inner.error + _ROUNDING) * shake)
+                error = np.where(inner.error > 1, 1e9, inner.error + _ROUNDING)
+                return _values(size * shake, error * shake)
             case "erfc":
                 x = x * shake
                 far = -x * x - np.log(x * math.sqrt(math.pi)) + np.log1p(-0.5 / (x * x))
@@ -239,6 +245,7 @@ def _coordinate(
     share = np.where(moderate, np.where(plain, 0.2 + 0.6 * u, u) / 2, 10 ** (-0.3 - 5 * u * u))
     share = np.where(plain, 2 * share, np.where(side < 0.5, share, 1 - share))
     reach = np.where(kind < 0.88, 10 ** (5.5 * u - 3.5), 10 ** (16 * u - 7))
+    reach = np.where(kind > 0.975, 10 ** (500 * u - 250), reach)
     reach = np.where(moderate, np.where(plain, 0.3, 0) + 4 * u, reach)
     x = np.where(side < 0.5, reach, -reach)
     x = np.where(np.isfinite(lo), lo + reach * np.maximum(1, np.abs(lo) / 4), x)

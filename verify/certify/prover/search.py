@@ -31,10 +31,9 @@ class _Branch:
     def estimate(self) -> float:
         if all(node.proof is not None for node in self.nodes):
             return -1
-        # Only the first guess is discounted: effort that has failed counts in full.
         ease = self.option.ease
         costs = [max(n.estimate - (1 - ease) * n.guess, ease * n.estimate) for n in self.nodes]
-        together = max(costs) + _SIBLING * (sum(costs) - max(costs))
+        together = (1 - _SIBLING) * max(costs) + _SIBLING * sum(costs)
         return self.option.cost + _FATIGUE * math.sqrt(self.effort) + together
 
 

@@ -116,12 +116,14 @@ def _inverted(builder: Builder, atom: Atom, target: Sum) -> Iterator[Sum]:
 def _nearest_to_zero(region: Region, value: Sum, name: str) -> Fraction:
     """A simple fraction at the deepest dip, judged by how much of the sum cancels there."""
     places = np.unique(region.samples.points[name])
-    for _ in range(3):
+    for zoom in range(3):
         errors = Samples({name: places}, places * 0 > 0, region.atlas).of(value).error
         dips = np.flatnonzero((errors[1:-1] > errors[:-2]) & (errors[1:-1] >= errors[2:])) + 1
         dips = dips[(np.abs(places[dips]) > 0.02) & (np.abs(places[dips]) < 100)]
+        if zoom == 0:  # Where rounding already hides the sign, a dip means nothing.
+            dips = dips[(errors[dips - 1] < 1e-7) & (errors[dips + 1] < 1e-7)]
         if not len(dips):
-            break
+            return Fraction(0)
         best = dips[errors[dips].argmax()]
         places = np.linspace(places[best - 1], places[best + 1], 41)
     return Fraction(float(np.median(places))).limit_denominator(40)

@@ -1,8 +1,7 @@
-"""Moves on a goal's shape: equations, kinks, factors, closed boundaries and whole numbers."""
+"""Moves on a goal's shape: equations, kinks, factors, closed boundaries and spare hypotheses."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -24,11 +23,10 @@ from verify.certify.prover.goals import (
 from verify.certify.prover.regions import Region
 from verify.certify.prover.samples import Hypothesis, linear
 from verify.certify.prover.solving import roots
-from verify.certify.prover.sums import KINKS, Atom, Rational, Stuck, Sum, alone, variable
+from verify.certify.prover.sums import KINKS, Atom, Rational, Stuck, Sum, variable
 from verify.certify.prover.writing import condition, quotient, text, tree
 
 _EMPTY: Proof = {"rule": "empty"}
-_MAX_ENUMERATED = 130
 
 
 def by_algebra(goal: Goal) -> Iterator[Option]:
@@ -145,7 +143,7 @@ def factor(goal: Goal) -> Iterator[Option]:
     parts = []
     for f, k in factors:
         way = -1 if k.denominator == 1 and region.sign(f) == -1 else 1
-        scale *= way ** abs(int(k))
+        scale *= way if k % 2 else 1
         if f in hard:
             parts.append(goal.showing(f * way))
         if k != (f in hard):
@@ -191,31 +189,6 @@ def open_up(goal: Goal, cost: float = 1.0) -> Iterator[Option]:
         yield Option([*(split.goals[0] for split in splits), splits[-1].goals[1]], build, cost)
 
 
-def whole_numbers(goal: Goal) -> Iterator[Option]:
-    """Round bounds on integers; then take a short range value by value, or its first value."""
-    region = goal.region
-    for name in sorted(region.integers & goal.value.variables):
-        n, ends = variable(name), {}
-        for side in region.sides:
-            if side.name == name:
-                way = 1 if side.is_lower else -1
-                least = (
-                    math.floor(way * side.value) + 1 if side.strict else math.ceil(way * side.value)
-                )
-                if side.strict or least != way * side.value:
-                    yield by_cases(goal, [(n * way - least, ">=")], 0)
-                    return
-                ends[way] = least
-        if len(ends) == 2 and (count := 1 - sum(ends.values())) <= _MAX_ENUMERATED:
-            cases: list[Hypothesis] = [(n - ends[1] - k, "==") for k in range(count)]
-            yield by_cases(goal, cases, 1, 1 / count)
-            continue
-        for way, least in ends.items():
-            yield by_cases(goal, [(n * way - least, "=="), (n * way - least - 1, ">=")], 1.2, 0.7)
-        if not ends:
-            yield by_cases(goal, [(n - 1, ">="), (n, "=="), (-n - 1, ">=")], 1, 0.4)
-
-
 def generalised(goal: Goal, part: Goal, values: dict[str, Sum], cost: float) -> Option:
     """The goal is `part`, with `values` put for its variables."""
     region = part.region
@@ -231,35 +204,6 @@ def generalised(goal: Goal, part: Goal, values: dict[str, Sum], cost: float) -> 
 
 def fresh_name(region: Region) -> str:
     return next(n for k in range(99) for c in "tuvw" if (n := f"{c}{k or ''}") not in region.names)
-
-
-def name_floor(goal: Goal) -> Iterator[Option]:
-    """Keep of `floor(u)` only that it is above `u - 1`, at most `u`, and within its whole range."""
-    region, name = goal.region, fresh_name(goal.region)
-    atom = next(a for a in goal.value.all_atoms if a.kind == "floor")
-    k, u, seen = variable(name), atom.inner, region.samples.of(alone(atom))
-    known: list[Hypothesis] = [(u - k, ">="), (k + 1 - u, ">")]
-    for way in (1, -1):
-        least = float((way * seen.floats * (seen.signs != 0)).min())
-        if abs(least) < 1e6:
-            edge = Goal(region, alone(atom) * way - round(least), ">=")
-            if edge.follows_by_algebra:
-                known.append((k * way - round(least), ">="))
-    there = substituted(region, {str(atom): k}, *known)
-    part = Goal(there, Builder(there, {str(atom): k}).rebuild(goal.value), goal.operator)
-    yield generalised(goal, part, {name: alone(atom)}, 0.3)
-    lo, hi = seen.floats.min(), seen.floats.max()
-    if len(known) == 4 and hi - lo < 40:
-        values = range(round(lo), round(hi) + 1)
-        each = [part._replace(region=there.assuming((k - j, "=="))) for j in values]
-        named = [generalised(goal, case, {name: alone(atom)}, 0) for case in each]
-
-        def build(proofs: list[Proof]) -> Proof:
-            rows = zip(values, named, proofs, strict=True)
-            cases = [[condition(alone(atom) - j, "=="), o.build([p])] for j, o, p in rows]
-            return {"rule": "cases", "cases": cases}
-
-        yield Option([option.goals[0] for option in named], build, 1, 1 / len(named))
 
 
 def projected(region: Region, kept: frozenset[str]) -> Region:
@@ -305,7 +249,10 @@ def renormalise(goal: Goal) -> Iterator[Option]:
 
 
 def is_awkward(hypothesis: Hypothesis) -> bool:
-    return any(a.arguments and a.variables for a in hypothesis[0].atoms)
+    value = hypothesis[0]
+    slopes = (linear(value, name) for name in value.variables)
+    solved = any(parts is not None and not parts[0].atoms for parts in slopes)
+    return not solved and any(a.arguments and a.variables for a in value.atoms)
 
 
 def forget(goal: Goal) -> Iterator[Option]:

@@ -15,6 +15,7 @@ Monomial: TypeAlias = tuple[tuple["Atom", Rational], ...]
 
 TRANSCENDENTAL = ("exp", "log", "erfc")
 KINKS = ("abs", "power")
+MAX_EXPANDED = 60
 _MAX_WORK = 30_000
 
 
@@ -127,14 +128,17 @@ class Sum:
         if len(self) == 1:
             ((monomial, c),) = self
             if exponent.denominator == 1:
-                if abs(exponent) * (abs(c.numerator * c.denominator).bit_length() - 1) > 20_000:
+                if (
+                    abs(exponent.numerator) * (abs(c.numerator * c.denominator).bit_length() - 1)
+                    > 20_000
+                ):
                     raise Stuck
                 return term(join((), monomial, exponent), Fraction(c) ** int(exponent))
             if c == 1 and all(k.numerator % 2 or atom.kind == "exp" for atom, k in monomial):
                 return term(join((), monomial, exponent))
         if exponent.denominator > 1 or exponent < 0:
             return term(((Atom("base", self), simplest(exponent)),))
-        if exponent > 100:
+        if exponent > MAX_EXPANDED:
             raise Stuck
         return self if exponent == 1 else self * self ** (exponent - 1)
 
@@ -212,7 +216,8 @@ def cancelled(value: Sum) -> Sum:
 def exp(argument: Sum) -> Sum:
     factors = []
     for monomial, c in cancelled(argument):
-        if len(monomial) == 1 and monomial[0][0].kind == "log" and monomial[0][1] == 1:
+        is_log = len(monomial) == 1 and monomial[0][0].kind == "log" and monomial[0][1] == 1
+        if is_log and (len(monomial[0][0].inner) == 1 or -MAX_EXPANDED <= c <= MAX_EXPANDED):
             factors.append(monomial[0][0].inner ** c)
         else:
             factors.append(Sum([(((Atom("exp", Sum([(monomial, 1)])), c),), 1)]))

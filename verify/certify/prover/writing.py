@@ -39,7 +39,7 @@ def _chain(terms: Sequence[tuple[Monomial, Rational]]) -> Expr:
     else:
         result = _term(monomial, c) if c > 0 else Negative(_term(monomial, -c))
     for monomial, c in rest:
-        result = Binary("+" if c > 0 else "-", result, _term(monomial, abs(c)))
+        result = Binary("+" if c > 0 else "-", result, _term(monomial, max(c, -c)))
     return result
 
 
@@ -61,7 +61,7 @@ def quotient(size: Fraction, powers: Sequence[tuple[Expr, Rational]]) -> Expr:
         if abs(k) == HALF:
             base = Call("sqrt", (base,))
         elif abs(k) != 1:
-            base = Binary("^", base, number(abs(k)))
+            base = Binary("^", base, number(max(k, -k)))
         (above if k > 0 else below).append(base)
     times = partial(Binary, "*")
     top: Expr = reduce(times, above or [number(1)])

@@ -37,6 +37,7 @@ Progress = tuple[Form, Form]
 
 _MOST_STEPS = 600
 _MOST_DEPTH = 6
+_HIGHEST_POWER = 40
 
 
 def antiderivative(context: Context, form: Form, name: str) -> Progress:
@@ -201,7 +202,7 @@ class _Integrator:
     def powers_by_parts(self, monomial: Monomial, depth: int) -> Progress | None:
         """A whole power of x times a power of a line, or x^(k+n) times exp(x^(k+1))."""
         n, rest = self.split(monomial)
-        if n <= 0 or any(atom.kind in ("log", "Phi") for atom, _ in rest):
+        if not 0 < n <= _HIGHEST_POWER or any(atom.kind in ("log", "Phi") for atom, _ in rest):
             return None
         for spare in range(n, 0, -1):
             inner = single(monomial) * self.here**-spare
@@ -233,7 +234,9 @@ class _Integrator:
 
     def exponential_substitution(self, monomial: Monomial, depth: int) -> Progress | None:
         term = single(monomial)
-        arguments = (atom.argument for atom in term.walk() if atom.kind == "exp")
+        arguments = [atom.argument for atom in term.walk() if atom.kind == "exp"]
+        if any(next(iter((self.here**2).terms)) in separate(one, self.name) for one in arguments):
+            return None
         slopes = [
             size
             for argument in arguments

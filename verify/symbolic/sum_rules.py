@@ -142,6 +142,8 @@ def _full_series(
 ) -> Form:
     """k^n is a combination of the falling powers of k - start, each of which shifts the series."""
     degree = degree_of(monomial)
+    if degree > _MOST_LEFT_OUT:
+        raise NoMethod("the power in the sum is too high for a closed form")
     first = substitute(context, single(monomial) * variable(name) ** -degree, {name: start})
     differences, parts = [(start + j) ** degree for j in range(degree + 1)], []
     for m in range(degree + 1):

@@ -51,6 +51,7 @@ def digits():
     ("text", "laws", "expected"),
     [
         ("P(X > 150)", STANDARD, lambda: mp.ncdf(-150)),
+        ("P(X > 10^4)", "X ~ Gumbel(0, 1)", lambda: mp.exp(-(10**4))),
         ("log(P(X < -1000))", "X ~ Laplace(0, 1)", lambda: -1000 - mp.log(2)),
         ("P(N >= 5000)", "N ~ Poisson(10)", lambda: mp.gammainc(5000, 0, 10, regularized=True)),
         ("integral(density(X, x), x, -inf, inf)", "X ~ Laplace(100, 1)", lambda: 1),

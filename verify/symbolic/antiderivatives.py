@@ -111,6 +111,9 @@ class _Integrator:
         )
         if self.steps > _MOST_STEPS or depth > _MOST_DEPTH or any(stepped):
             return None
+        n, rest = self.split(monomial)
+        if abs(n) > _HIGHEST_POWER and any(atom.kind == "inverse" for atom, _ in rest):
+            return None
         rules: tuple[Callable[[Monomial, int], Progress | None], ...] = (
             self.power_times_exponential,
             self.chain_rule,

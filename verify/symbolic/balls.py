@@ -47,11 +47,13 @@ def rough_value(form: Form) -> arb:
 
 def sharp_value(form: Form, bits: int) -> arb:
     """To about `bits` significant bits, unless it is zero or rests on a wider enclosure."""
-    best = None
+    best, is_limited = None, any(atom.kind == "enclosed" for atom in form.walk())
     for extra in PRECISIONS:
         with ctx.workprec(bits + extra):
             found = value(form)
-        is_stuck = best is not None and found.is_finite() and found.rad() * 2 > best.rad()
+        is_stuck = (
+            is_limited and best is not None and found.is_finite() and found.rad() * 2 > best.rad()
+        )
         if found.rel_accuracy_bits() >= bits or is_stuck:
             break
         best = found

@@ -174,7 +174,7 @@ def _inputs(node: tree.Node, laws: Mapping[str, tree.Law]) -> set[str]:
     if isinstance(node, tree.Binder):
         inner -= {node.variable}
     elif isinstance(node, tree.Probability | tree.Moment | tree.Density):
-        inner = (inner - set(laws)).union(*(tree.free_names(laws[n]) for n in inner if n in laws))
+        inner = (inner - set(laws)).union(*(_inputs(laws[n], laws) for n in inner if n in laws))
     return inner.union(*others)
 
 
@@ -265,22 +265,36 @@ def _calculus(context: Context, scope: Scope, node: tree.Binder) -> Form:
     return add_up(context, name, lo, hi, body) if forwards else ZERO
 
 
-def _is_count(name: str, body: tree.Expr, laws: Mapping[str, tree.Law]) -> bool:
-    """Whether `name` must be whole: it ends a sum, counts trials or raises a negative number."""
-    nodes: list[tree.Node] = [*tree.walk(body)]
-    nodes += [
-        laws[node.name] for node in nodes if isinstance(node, tree.Name) and node.name in laws
-    ]
+def _is_count(name: str, node: tree.Node, laws: Mapping[str, tree.Law]) -> bool:
+    """Whether `node` is defined only for whole values of `name`."""
+    parts = tree.children(node)
     counts: list[tree.Expr] = []
-    for node in nodes:
-        match node:
-            case tree.Accumulation("sum", _, _, lower, upper):
-                counts += [lower, upper]
-            case tree.Law("Binomial", (count, _)):
-                counts.append(count)
-            case tree.Binary("^", base, count) if _is_negative_number(base):
-                counts.append(count)
-    return any(name in tree.free_names(count) for count in counts)
+    match node:
+        case tree.Name(other) if other in laws:
+            parts = (laws[other],)
+        case tree.Accumulation("sum", _, _, lower, upper):
+            counts = [lower, upper]
+        case tree.Law("Binomial", (count, _)):
+            counts = [count]
+        case tree.Binary("^", base, count) if _is_negative_number(base):
+            counts = [count]
+    if isinstance(node, tree.Binder) and node.variable == name:
+        parts = parts[1:]
+    return any(_is_shift_of(name, count) for count in counts) or any(
+        _is_count(name, part, laws) for part in parts
+    )
+
+
+def _is_shift_of(name: str, expr: tree.Expr) -> bool:
+    """Whether `expr` is `name` or its negative, plus a whole number."""
+    match expr:
+        case tree.Negative(inner):
+            return _is_shift_of(name, inner)
+        case tree.Binary("+" | "-", inner, tree.Number(by)) | tree.Binary(
+            "+" | "-", tree.Number(by), inner
+        ):
+            return by.denominator == 1 and _is_shift_of(name, inner)
+    return expr == tree.Name(name)
 
 
 def _is_negative_number(expr: tree.Expr) -> bool:

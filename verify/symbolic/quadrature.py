@@ -83,6 +83,8 @@ def _from_origin(
         outward = compose(form, name, origin + step * here)
         reach = None if end is None else balls.value((end - origin) / step)
         return _outwards(outward, name, arb(0), reach, bits) * size
+    if any(atom.kind == "enclosed" for atom in end.walk()):
+        raise NoMethod("it is singular at a point that is known only approximately")
     # The variable becomes the inverse of the distance to a singular end.
     half = (end - origin) / 2
     near = compose(form, name, end - half / here, positive=name) * here**-2

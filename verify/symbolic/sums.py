@@ -32,6 +32,7 @@ from verify.symbolic.writing import show, show_range
 _FEW_TERMS = 8
 _MOST_WRITTEN_OUT = 200
 _MOST_STEPS = 400
+_HIGHEST_POWER = 24
 _LONGEST_SHIFT = 8
 
 
@@ -129,6 +130,8 @@ def _antidifference(context: Context, form: Form) -> tuple[Form, Form]:
     """A guess at F and r with F(k+1) - F(k) + r = `form`."""
     name = context.cells[-1].name
     found = ZERO
+    if any(abs(degree_of(monomial)) > _HIGHEST_POWER for monomial in separate(form, name)):
+        raise NoMethod("the power in the sum is too high for a closed form")
     for _ in range(_MOST_STEPS):
         groups = {m: size for m, part in separate(form, name).items() if (size := tidy(part))}
         form = total(single(monomial) * size for monomial, size in groups.items())

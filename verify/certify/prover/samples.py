@@ -138,7 +138,7 @@ class Samples:
         largest = sizes.max(axis=0)
         weights = np.exp(np.maximum(sizes - largest, -300))
         doubt = weights * errors
-        if errors.max(initial=0) > 1:  # An error in a logarithm is then far from a relative one.
+        if (errors > 1).any():  # An error in a logarithm is then far from a relative one.
             doubt = np.where(errors > 1, np.exp(np.minimum(sizes - largest + errors, 3)), doubt)
         found = _values((weights * directions).sum(axis=0) + blank, doubt.sum(axis=0))
         return found._replace(size=found.size + largest)

@@ -10,16 +10,18 @@ if TYPE_CHECKING:
     from verify.claims.evidence import Figure, Series
     from verify.claims.paper import Paper
     from verify.claims.result import Verdict
-    from verify.empirical.audit import audit
+    from verify.empirical.audit import AuditResult, audit
     from verify.errors import InputError, StatementError
     from verify.runner import run
 
 __all__ = [
-    "Figure", "InputError", "Paper", "Series", "StatementError", "Verdict", "audit", "check", "run",
+    "AuditResult", "Figure", "InputError", "Paper", "Series", "StatementError", "Verdict",
+    "audit", "check", "run",
 ]  # fmt: skip
 
 # Loaded on first use, so that `verify --help` waits for no heavy library.
 _HOMES = {
+    "AuditResult": "verify.empirical.audit",
     "Figure": "verify.claims.evidence",
     "InputError": "verify.errors",
     "Paper": "verify.claims.paper",

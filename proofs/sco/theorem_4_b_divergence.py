@@ -152,6 +152,7 @@ paper.claim(
     ],
     uses=["sco.gaussian-kl", "sco.kl-order.mended.oracle"],
     figure=kl_along_the_pair,
+    quick=3,
     title="With the near root at 2ε, the largest KL has the stated order",
     where="Before eq. (37), mended with c₂ = c₀(2ε)^κ − c₁ε^κ",
     note="""Without its 2% margin the constant is 1.125, 4.5 and 113.62 for κ = 1.5, 2 and 3. The

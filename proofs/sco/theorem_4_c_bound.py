@@ -145,6 +145,7 @@ paper.claim(
     given=POINT_ERROR,
     at=[{**one, "delta": 0.2} for one in INSTANCES],
     draws=4096,
+    quick=1,
     title="The test is accurate, so the bound applies to it",
     where="Beside Theorem 4",
 )

@@ -153,6 +153,7 @@ paper.claim(
     ],
     draws=8192,
     uses="sco.protocol.privacy.one-replica",
+    quick=1,
     title="Proportional and last-phase guesses win at most 1/S",
     where="Theorem 5, for two adversaries",
 )
@@ -172,6 +173,7 @@ paper.claim(
     caveat="reconstruction",
     mended_by="sco.two-stage.privacy",
     figure=guesses_against_truth,
+    quick=1,
     title="Every adversary wins against Algorithm 1 with chance at most 1/S",
     where="Theorem 5, privacy",
     finding="""Each phase is symmetric across the cells but the sequence of offsets is not, so eq.
@@ -187,6 +189,7 @@ paper.claim(
     at={**GAME, "adversary": ["maximum_likelihood", "count_projections"]},
     draws=2048,
     figure=projections_against_truth,
+    quick=1,
     title="An adversary who sees only the queries wins over 90% of runs",
     where="Against Theorem 5, whose ceiling here is 10%",
     note="""The first epoch's steps are long, and the iterate is often projected onto 0 or 1. That

@@ -96,6 +96,7 @@ paper.claim(
     draws=1024,
     uses=["sco.protocol.accuracy.epoch", "sco.protocol.accuracy.rate"],
     figure=error_against_budget,
+    quick=1,
     title="Algorithm 1 is accurate when 1/δ_adv is whole",
     where="Theorem 5, point error",
     unchecked="""The analysis of Epoch-GD that the paper cites is not re-derived. A radius of 1/2 or
@@ -112,6 +113,7 @@ paper.claim(
     ],
     draws=1024,
     uses="sco.protocol.accuracy.epoch",
+    quick=1,
     title="The same in function error, with bounded noise",
     where="Theorem 5, function error",
 )

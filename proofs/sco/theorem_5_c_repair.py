@@ -139,6 +139,7 @@ paper.claim(
     draws=4096,
     uses=["sco.two-stage.symmetry", "sco.two-stage.wrong-cell", "sco.protocol.privacy.one-replica"],
     figure=wins_before_and_after,
+    quick=2,
     title="The repair holds adversaries to 1/S plus the chance of a wrong cell",
     where="The repair",
     note="""A last-phase guess already wins 1/S, so the runs can settle the bound only where wrong
@@ -152,6 +153,7 @@ paper.claim(
     given=PRIVATE,
     at={**GAME, "T": 10**6, "adversary": ["maximum_likelihood", "count_projections"]},
     draws=1024,
+    quick=1,
     title="The adversaries who won over 90% of runs win under 25% against the repair",
     where="The repair, in the setting of sco.protocol.privacy.leak",
     note="""The repair's bound here is 0.1016. This weaker one is what a few hundred runs can show
@@ -209,6 +211,7 @@ paper.claim(
     draws=1024,
     uses=["sco.two-stage.accuracy.stray", "sco.protocol.accuracy.rate"],
     figure=cost_of_the_repair,
+    quick=1,
     title="The repair keeps the rate K^(−1/(2κ − 2))",
     where="The repair",
     note="""Both terms have that order. W need only bound the gradient over the chosen cell, which

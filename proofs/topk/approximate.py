@@ -88,6 +88,7 @@ paper.claim(
     ],
     measured_by="audited_epsilon(output, m, k, s, lambda, delta)",
     uses=["topk.cdf-ratio", "topk.close-vectors"],
+    quick=2,
     title="The mechanism is (ε, δ)-private at scale 8s√(k log(m/δ))/ε",
     where="Theorem 2.2",
     note="The scale is rounded up to a whole number, which keeps the computation exact.",

@@ -64,6 +64,7 @@ paper.claim(
     ],
     measured_by="E[excess_share(m, k, eps, tau)]",
     uses="topk.bennett.delta",
+    quick=2,
     title="Close inclusion chances give close laws on k-sets",
     where="Lemma 4.4",
     note="""q′ may differ from q by τ·q(1 − q) in each item. At each instance a search picks the

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from fractions import Fraction
+from itertools import takewhile
 
 from verify.certify.enclosure import DomainError, enclose
 from verify.certify.points import contains, exact_value
@@ -42,12 +43,17 @@ def profile(problem: Problem, through: Mapping[str, str], is_witness: bool) -> F
 
 
 def _along(line: Problem, name: str, centre: Fraction) -> list[tuple[float, float, float]]:
-    reach = 2 * max(abs(centre), Fraction(1))
+    reach = max(abs(centre) / 2, Fraction(1))
     low, high = centre - reach, centre + reach
     for _ in range(_ZOOMS):
         step = (high - low) / (_POINTS - 1)
         spots = [low + index * step for index in range(_POINTS)]
-        inside = [spot for spot in spots if contains(line.domain, {name: spot})]
+        # Only the stretch round the centre, so that no line is drawn across a gap in the domain.
+        inside = [
+            spot
+            for side in ([s for s in spots if s < centre][::-1], [s for s in spots if s >= centre])
+            for spot in takewhile(lambda spot: contains(line.domain, {name: spot}), side)
+        ]
         if len(inside) >= _POINTS * 3 // 4:
             break
         low, high = min([centre, *inside]) - step, max([centre, *inside]) + step

@@ -84,7 +84,8 @@ class Simulator:
                 break
         measured = [self._measurement(reading, cross_check) for reading in readings]
         accuses = any(one.outcome is Outcome.VIOLATED for one in measured)
-        if accuses not in self.screened and (accuses or not (cross_check or out_of_time)):
+        is_hurried = cross_check or out_of_time or self.effort is Effort.QUICK
+        if accuses not in self.screened and (accuses or not is_hurried):
             self.screened.add(accuses)
             experiment.require_unshared_draws(
                 min(max(drawn, _TO_ACCUSE[0]), _TO_ACCUSE[1], most)

@@ -23,6 +23,7 @@ from verify.language.printing import to_text
 _LEAST = Decimal("1e-12")
 _MOST = Decimal("1e300")
 _SEARCHED = ("1e-9", "1e-3", "0.01", "0.03", "0.1", "0.2", "0.5", "0.9")
+_QUICK_DRAWS = 32
 _THRESHOLD_CUTS = ("0.5", "0.8", "0.9", "0.97", "0.99", "0.999", "0.9999", "0.999999")
 
 
@@ -176,7 +177,15 @@ def _from_threshold(run: Gathering, part: int, shown: tree.Relation) -> list[Tig
         ]
         if not drawn:
             continue
-        simulator = replace(run.simulator("tightened"), draws=max(drawn), effort=Effort.STANDARD)
+        # These draws decide no verdict, so their independence needs no second screening.
+        simulator = replace(
+            run.simulator("tightened"),
+            draws=min(max(drawn), _QUICK_DRAWS)
+            if run.settings.effort is Effort.QUICK
+            else max(drawn),
+            effort=Effort.STANDARD,
+            screened={True, False},
+        )
         measured, _ = simulator.measure(cases, True, run.deadline)
         for cut, one in zip(cuts, measured, strict=True):
             if one.outcome is Outcome.VIOLATED:

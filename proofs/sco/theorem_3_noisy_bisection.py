@@ -1,8 +1,10 @@
 """Theorem 3 (B.2). With signs that are right with probability p, the bound is divided by c(p)."""
 
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
+import sympy
 from numpy.random import Generator
 
 from verify.models.optimization import (
@@ -35,12 +37,22 @@ def sign_evidence(p: float, rng: Generator, size: int) -> Floats:
     return np.log(np.where(signs > 0, p, 1 - p) / np.where(signs > 0, 1 - p, p))
 
 
+@paper.formula
+def sign_divergence(p: Any) -> Any:
+    """The sum that defines the KL, over the two answers to a query between the minimisers."""
+    minimiser_below, minimiser_above = {1: p, -1: 1 - p}, {1: 1 - p, -1: p}
+    return sum(
+        chance * sympy.log(chance / minimiser_above[sign])
+        for sign, chance in minimiser_below.items()
+    )
+
+
 paper.claim(
     "sco.c-of-p",
     "KL(Bernoulli(p), Bernoulli(1 - p)) == (2*p - 1)*log(p/(1 - p))",
     given="1/2 < p < 1",
     at={"p": [0.7, 0.75, 0.9]},
-    measured_by="E[sign_evidence(p)]",
+    measured_by=["sign_divergence(p)", "E[sign_evidence(p)]"],
     draws=300_000,
     title="The KL between the noisy sign's two laws is c(p)",
     where="Theorem 3, before eq. (33)",

@@ -1,8 +1,11 @@
 """Theorem 4 (B.3), second part. How much one Gaussian answer tells the two functions apart."""
 
 from fractions import Fraction
+from functools import cache
+from typing import Any
 
 import numpy as np
+import sympy
 from flint import arb
 from numpy.random import Generator
 
@@ -45,13 +48,34 @@ def gaussian_evidence(
     return log_ratio(first, second, np.zeros(1), sigma, rng, size)
 
 
+GAP, SIGMA = sympy.Symbol("gap", real=True), sympy.Symbol("sigma", positive=True)
+
+
+@cache
+def divergence_of_one_coordinate() -> Any:
+    """The integral that defines the KL between two normal laws whose means are GAP apart."""
+    y = sympy.Symbol("y", real=True)
+    own, other = (-((y - mean) ** 2) / (2 * SIGMA**2) for mean in (0, GAP))
+    density = sympy.exp(own) / (SIGMA * sympy.sqrt(2 * sympy.pi))
+    return sympy.integrate((density * (own - other).expand()).expand(), (y, -sympy.oo, sympy.oo))
+
+
+@paper.exact
+def sympy_kl(gap: Fraction, sigma: Fraction) -> Any:
+    """The KL of one coordinate of the answer, as SymPy integrates it."""
+    return divergence_of_one_coordinate().subs({GAP: gap, SIGMA: sigma})
+
+
 paper.claim(
     "sco.gaussian-kl",
     "KL(Normal(v1, sigma), Normal(v2, sigma)) + KL(Normal(g1, sigma), Normal(g2, sigma))"
     " == ((v1 - v2)^2 + (g1 - g2)^2)/(2*sigma^2)",
     given="sigma > 0",
     at={"v1": 0.3, "v2": 0.1, "g1": 1, "g2": [0.5, -0.5], "sigma": [0.2, 0.5]},
-    measured_by="E[gaussian_evidence(v1, g1, v2, g2, sigma)]",
+    measured_by=[
+        "sympy_kl(v2 - v1, sigma) + sympy_kl(g2 - g1, sigma)",
+        "E[gaussian_evidence(v1, g1, v2, g2, sigma)]",
+    ],
     draws=100_000,
     title="The Gaussian oracle's KL",
     where="Theorem 4, after eq. (36)",

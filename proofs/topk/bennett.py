@@ -3,7 +3,10 @@
 The proof applies Bennett's inequality, and then chooses t = c sqrt(log(m/delta)/k).
 """
 
+from typing import Any
+
 import numpy as np
+import sympy
 
 from verify import Figure, Series
 from verify.models import poisson_binomial
@@ -23,6 +26,35 @@ FEW_SIMULATED = [
 ]
 
 paper.claim(
+    "topk.bennett.parabola",
+    "exp(s*z) <= 1 + s*z + z^2*(exp(s) - 1 - s)",
+    given="s >= 0; z <= 1",
+    title="Below 1, an exponential lies under a parabola",
+    where="Bennett's inequality, the standard proof",
+    note="""With z = Z/a and s = θa, a centred Z ≤ a of variance v has
+    E exp(θZ) ≤ exp(v (exp(θa) − 1 − θa)/a²). The variances of independent terms add.""",
+)
+
+
+@paper.formula
+def chernoff_exponent(v: Any, a: Any, t: Any) -> Any:
+    """Markov's bound on log P(ΣZ > t) from that estimate, at the θ where its slope is zero."""
+    theta = sympy.Symbol("theta")
+    exponent = v * (sympy.exp(theta * a) - 1 - theta * a) / a**2 - theta * t
+    (best,) = sympy.solve(sympy.diff(exponent, theta), theta, simplify=False, check=False)
+    return exponent.subs(theta, best)
+
+
+paper.claim(
+    "topk.bennett.chernoff",
+    "chernoff_exponent(v, a, t) == log(bennett(v, a, t))",
+    given="v > 0; a > 0; t >= 0",
+    uses="topk.bennett.parabola",
+    title="The best exponential tilt gives Bennett's bound",
+    where="Bennett's inequality, the standard proof",
+)
+
+paper.claim(
     "topk.bennett",
     "more_than(shape, m, total, total + t)"
     f" <= bennett({VARIANCE}, largest_step(shape, m, total), t)",
@@ -34,6 +66,7 @@ paper.claim(
         *({"shape": "equal", "m": 1000, "total": 10, "t": t} for t in (1.5, 5, 10, 15)),
     ],
     measured_by="P(successes(shape, m, total) > total + t)",
+    uses="topk.bennett.chernoff",
     title="Bennett's inequality, for centred Bernoulli trials",
     where="Supplement, section 5",
     draws=100_000,

@@ -124,7 +124,6 @@ class Report:
         (Answer.NO, Answer.YES),
         (Report(False), Report(True)),
     ],
-    ids=repr,
 )
 def test_randomised_response_in_any_type(no, yes):
     def mechanism(x):

@@ -95,6 +95,8 @@ TRUE = [
 ]
 
 ILL_POSED = [
+    ("integral(1/0, x, 0, 0) == 0", "", "zero"),
+    ("integral(x/a, x, 0, a) == a/2", "a >= 0", "at a = 0"),
     ("E[X] == 0", "X ~ Normal(0, s)", "standard deviation"),
     ("E[B] == p", "0 <= p <= 1.01; B ~ Bernoulli(p)", "between 0 and 1"),
     ("E[S] == n*p", "n > 0; 0 < p < 1; S ~ Binomial(n, p)", "whole number"),
@@ -160,10 +162,21 @@ def test_an_ill_posed_statement_is_a_fault(statement, given, cause):
         ("limit((-1)^floor(2*x), x, inf) == 1", ""),
         ("limit(E[S] - t/2, t, inf) == 0", "S ~ Binomial(ceil(t), 1/2)"),
         ("limit(sum(sum(1, k, 1, x), x, 1, 3) + floor(x) - x, x, inf) == 6", ""),
+        ("limit(sum(sum(1, j, 1, x), k, 1, 0) + floor(x) - x, x, inf) == 0", ""),
     ],
 )
 def test_what_it_cannot_judge_is_left_open(statement, given):
     assert decided(statement, given).outcome == Outcome.INCONCLUSIVE
+
+
+def test_an_empty_integral_may_sit_on_a_singular_point():
+    assert decided("integral(1/sqrt(x), x, 0, t) >= 0", "t == 0").outcome == Outcome.PROOF
+
+
+def test_a_limit_that_needs_a_whole_variable_says_so():
+    statement = "limit(sum(1, k, 1, 2*n)/n, n, inf) == 2"
+    assert "add `n integer`" in decided(statement, "").summary
+    assert decided(statement, "n integer").outcome == Outcome.PROOF
 
 
 def test_names_the_term_with_no_closed_form():

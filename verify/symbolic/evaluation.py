@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from verify.certify.points import exact_value
@@ -240,8 +240,7 @@ def _calculus(context: Context, scope: Scope, node: tree.Binder) -> Form:
     if not isinstance(node, tree.Accumulation):
         point = _end(context, scope, node.point)
         if isinstance(node, tree.Limit):
-            whole = name in context.case.integers or _is_count(name, node.body, scope.laws)
-            return functionals.limit(context, name, point, body, whole)
+            return _limit(context, scope, node, point)
         if isinstance(point, Infinite):
             raise NoValue("inf is not a number")
         return functionals.derivative(context, name, point, body)
@@ -254,6 +253,8 @@ def _calculus(context: Context, scope: Scope, node: tree.Binder) -> Form:
         forwards = lower == Infinite(-1) or upper == Infinite(1)
     lo, hi = (end if isinstance(end, Form) else None for end in (lower, upper))
     if node.kind == "integral":
+        if lo is not None and hi is not None and context.possible(hi - lo) == {0}:
+            functionals.require_defined_near(context, name, lo, body)
         return (
             integrate(context, name, lo, hi, body)
             if forwards
@@ -265,24 +266,38 @@ def _calculus(context: Context, scope: Scope, node: tree.Binder) -> Form:
     return add_up(context, name, lo, hi, body) if forwards else ZERO
 
 
-def _is_count(name: str, node: tree.Node, laws: Mapping[str, tree.Law]) -> bool:
-    """Whether `node` is defined only for whole values of `name`."""
+def _limit(context: Context, scope: Scope, node: tree.Limit, point: Form | Infinite) -> Form:
+    name, counts = node.variable, list(_counts(node.variable, node.body, scope.laws))
+    whole = name in context.case.integers or any(_is_shift_of(name, count) for count in counts)
+    try:
+        return functionals.limit(context, name, point, body_of(scope, node), whole)
+    except NoMethod as stop:
+        if whole or not counts or not isinstance(point, Infinite):
+            raise
+        raise NoMethod(
+            f"{name} is taken to be real; if it is whole, add `{name} integer`"
+        ) from stop
+
+
+def _counts(name: str, node: tree.Node, laws: Mapping[str, tree.Law]) -> Iterator[tree.Expr]:
+    """The expressions in `name` that must be whole for `node` to be defined."""
     parts = tree.children(node)
     counts: list[tree.Expr] = []
     match node:
         case tree.Name(other) if other in laws:
             parts = (laws[other],)
-        case tree.Accumulation("sum", _, _, lower, upper):
-            counts = [lower, upper]
+        case tree.Accumulation(kind, _, _, lower, upper):
+            parts = (lower, upper)  # The range may be empty, and then the body asks for nothing.
+            counts = [lower, upper] if kind == "sum" else []
+        case tree.Limit() | tree.Derivative() if node.variable == name:
+            parts = (node.point,)
         case tree.Law("Binomial", (count, _)):
             counts = [count]
         case tree.Binary("^", base, count) if _is_negative_number(base):
             counts = [count]
-    if isinstance(node, tree.Binder) and node.variable == name:
-        parts = parts[1:]
-    return any(_is_shift_of(name, count) for count in counts) or any(
-        _is_count(name, part, laws) for part in parts
-    )
+    yield from (count for count in counts if name in tree.free_names(count))
+    for part in parts:
+        yield from _counts(name, part, laws)
 
 
 def _is_shift_of(name: str, expr: tree.Expr) -> bool:

@@ -86,6 +86,14 @@ def derivative(context: Context, name: str, point: Form, body: Body) -> Form:
     return _agreed(context, slopes, "the slopes on the left and on the right differ")
 
 
+def require_defined_near(context: Context, name: str, point: Form, body: Body) -> None:
+    """Raises `NoValue` unless `body` is defined at `point`, or just to one side of it."""
+    try:
+        body(context, point)
+    except NoValue:
+        _germs(context, context.fresh(name), point, body)
+
+
 def _weights(
     context: Context, left: Distribution, right: Distribution, point: Form
 ) -> tuple[Form, Form]:

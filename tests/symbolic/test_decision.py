@@ -179,6 +179,10 @@ def test_a_limit_that_needs_a_whole_variable_says_so():
     assert decided(statement, "n integer").outcome == Outcome.PROOF
 
 
+def test_a_law_too_wide_to_add_up_is_declined():
+    assert "too many" in decided("P(X <= 10^15) <= 0.6", "X ~ Poisson(10^15)").summary
+
+
 def test_names_the_term_with_no_closed_form():
     found = decided("1 + E[log(1 + X^2)] <= 2 + s^2 + m^2", NORMAL)
     assert found.outcome == Outcome.INCONCLUSIVE

@@ -176,6 +176,8 @@ def _one_by_one(context: Context, piece: Piece, form: Form, body: Body) -> Form:
         most = sum((abs(balls.value(size)) for size in groups.values()), arb(0))
         mode, result = weight.mode(lo, hi), arb(0)
         for first, side, end in ((mode, 1, hi), (mode - 1, -1, lo)):
+            if weight.outlasts(first, side, end, _MOST_VALUES):
+                raise NoMethod("it has no closed form, and too many values to take one by one")
             for k, mass, change in weight.walk(first, side, end) if first >= lo else ():
                 result += mass * balls.sharp_value(body(context, lift(k)), bits)
                 left = mass * most * change / (1 - change)

@@ -65,6 +65,12 @@ class Weight:
             lo, hi = (middle + 1, hi) if rises(middle) else (lo, middle)
         return lo
 
+    def outlasts(self, k: int, side: int, end: int | None, steps: int) -> bool:
+        """Whether a walk from k would still be far from negligible after so many steps."""
+        last = k + side * steps
+        is_inside = end is None or (end - last) * side > 0
+        return is_inside and bool(self.at(last) * 2**20 > self.at(k))
+
     def walk(self, k: int, side: int, end: int | None) -> Iterator[tuple[int, arb, arb]]:
         """Each index from k to `end`, its weight, and a ratio that no later step exceeds."""
         weight, ratio = self.at(k), (balls.value(self.slope) * side).exp()
@@ -168,6 +174,8 @@ def _enclosed(weight: Weight, rest: Form, name: str, lo: int, hi: int | None, bi
     for first, side, end in ((mode, 1, hi), (mode - 1, -1, lo)):
         if first < lo:
             continue
+        if weight.factorials and weight.outlasts(first, side, end, _MOST_TERMS):
+            raise NoMethod("it has no closed form, and too many terms to add up")
         look = 16
         for count, (k, size, change) in enumerate(weight.walk(first, side, end)):
             result += size * at(arb(k), False)

@@ -19,6 +19,7 @@ import msgspec
 
 from verify.claims.result import FORMAT, ClaimResult, Effort, PaperSummary, Results
 from verify.errors import InputError
+from verify.report.decoding import decoded
 from verify.report.signals import deferred
 
 RESULTS_NAME = "results.json"
@@ -95,7 +96,7 @@ def read_results(path: Path, *, accept_changed: bool = False) -> Results:
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    return from_json(content, str(path), accept_changed=accept_changed)
+    return from_json(decoded(content), str(path), accept_changed=accept_changed)
 
 
 def from_json(
@@ -114,6 +115,10 @@ def from_json(
         raise InputError(
             f"{name} has format {found}, which is newer than this version of verify reads "
             f"(format {FORMAT}). Upgrade verify-bounds."
+        )
+    if not accept_changed and "checksum" not in content:
+        raise InputError(
+            f"{name} has no checksum: it was changed, or is not the {RESULTS_NAME} of a run."
         )
     if not accept_changed and content.get("checksum") != checksum(content):
         raise InputError(

@@ -9,12 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from verify.errors import InputError
+from verify.report.decoding import decoded
 from verify.runner.roots import PACKAGE_FOLDER, Root, root_folder, shown_ancestor, shown_path
 
 # Importing a file runs it, and a paper's folder also holds training scripts and the like.
 _MAKES_CLAIMS = re.compile(
-    rb"\bPaper\s*\(|\.claim\s*\(|\bpaper\.(?:audit|define|sampler|exact|formula|mechanism)\b"
-    rb"|^from\s+\S+\s+import\s.*\bpaper\b",
+    r"\bPaper\s*\(|\.claim\s*\(|\bpaper\.(?:audit|define|sampler|exact|formula|mechanism)\b"
+    r"|^from\s+\S+\s+import\s.*\bpaper\b",
     re.MULTILINE,
 )
 _NOT_SEARCHED = ("__pycache__", "node_modules", "site-packages")
@@ -73,7 +74,7 @@ def is_claim_file(file: Path) -> bool:
     if file.suffix != ".py" or file.name.startswith((".", "test_")) or file.name == "conftest.py":
         return False
     try:
-        return file.is_file() and _MAKES_CLAIMS.search(file.read_bytes()) is not None
+        return file.is_file() and _MAKES_CLAIMS.search(decoded(file.read_bytes())) is not None
     except OSError as error:
         raise InputError(f"Cannot read {shown_path(file)}: {error.strerror}.") from None
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from verify.claims.paper import Paper
 from verify.claims.result import PaperSummary
 from verify.errors import InputError
+from verify.report.decoding import decoded
 
 _RESULTS = frozenset({
     "theorem", "thm", "lemma", "lem", "proposition", "prop", "corollary", "cor", "claim", "fact",
@@ -52,7 +53,7 @@ class _Document:
         if file.resolve() in self._seen:
             return
         self._seen.add(file.resolve())
-        text = _COMMENT.sub(lambda found: found[1] or "", file.read_text("utf-8", "replace"))
+        text = _COMMENT.sub(lambda found: found[1] or "", decoded(file.read_bytes()))
         text = _SKIPPED.sub(lambda found: "\n" * found[0].count("\n"), text)
         line, position = 1, 0
         for found in _COMMAND.finditer(text):

@@ -14,6 +14,7 @@ from pathlib import Path, PurePosixPath
 from types import ModuleType
 
 from verify.errors import InputError
+from verify.report.decoding import evident_encoding
 
 PACKAGE_FOLDER = Path(__file__).resolve().parents[1]
 _STANDARD_LIBRARY = Path(os.__file__).parent
@@ -189,9 +190,12 @@ def _execute(name: str, path: Path, parent: ModuleType | None = None) -> ModuleT
     spec: ModuleSpec | None = importlib.util.spec_from_file_location(name, path)
     if spec is None:
         raise InputError("this is not a Python file. Its name must end in .py.")
+    source = path.read_bytes()
+    if (encoding := evident_encoding(source)) not in (None, "utf-8"):
+        raise InputError(f"it is saved as {encoding}, which Python cannot read. Save it as UTF-8.")
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     try:
-        exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), vars(module))
+        exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
     except BaseException:
         del sys.modules[name]
         raise

@@ -2,20 +2,12 @@
 
 from __future__ import annotations
 
-import codecs
 import sys
 from pathlib import Path
 
 from verify.errors import InputError
+from verify.report.decoding import evident_encoding, plain_text
 
-# UTF-32 comes first, because its mark starts with that of UTF-16.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
 _NOT_TEXT = {
     b"PK\x03\x04": "a workbook or a zip archive",
     b"\xd0\xcf\x11\xe0": "an Excel workbook",
@@ -35,7 +27,7 @@ def read_text(path: Path, encoding: str | None, notes: list[str]) -> str:
     for signature, kind in _NOT_TEXT.items():
         if content.startswith(signature):
             raise InputError(f"The file is {kind}, not text. Save or unpack it as CSV.")
-    chosen = encoding or _evident_encoding(content)
+    chosen = encoding or evident_encoding(content)
     if chosen is None:
         chosen = "cp1252"
         notes.append(
@@ -55,20 +47,4 @@ def read_text(path: Path, encoding: str | None, notes: list[str]) -> str:
             f"Row {row} is not valid {chosen}. Name the file's encoding with --encoding, or save "
             "it as UTF-8."
         ) from None
-    # A mark inside the text is left where files were joined.
-    return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _evident_encoding(content: bytes) -> str | None:
-    for mark, encoding in _MARKS.items():
-        if content.startswith(mark):
-            return encoding
-    start = content[:4096]
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if abs(even - odd) > len(start) / 8:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    try:
-        content.decode("utf-8")
-    except UnicodeDecodeError:
-        return None
-    return "utf-8"
+    return plain_text(text)

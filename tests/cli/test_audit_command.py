@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -76,3 +78,24 @@ def test_bad_input_is_explained_without_a_traceback(file, capsys, name, options,
     error = " ".join(capsys.readouterr().err.split())
     assert message in error
     assert "Traceback" not in error
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ("sum(range(10**15))", "hangs on the input 7"),
+        ("os._exit(0)", "exited with code 0 as the mechanism ran on the input 7"),
+    ],
+)
+def test_a_fault_that_python_cannot_catch_shows_the_input(file, fault, message):
+    file.write_text(f"import os\nPAIRS = [(0, 7)]\ndef f(x):\n    return {fault} if x else 0\n")
+    options = ["--epsilon", "1", "--draws", "1e3", "--timeout", "0.5", "--jobs", "1", "--json"]
+    command = [sys.executable, "-m", "verify", "audit", f"{file}:f", *options]
+    done = subprocess.run(command, capture_output=True, timeout=60, check=False)
+    assert done.returncode == 2
+    assert message in json.loads(done.stdout)["error"]
+
+
+def test_an_unwritable_folder_leaves_one_json_document(file, capsys):
+    assert run(file, "noisy", "--epsilon", "1", "--base", "[1]", "--json", "--out", str(file)) == 2
+    assert "Cannot write" in json.loads(capsys.readouterr().out)["error"]

@@ -74,13 +74,17 @@ def command(
     """
     from verify.empirical.audit import audit
     from verify.empirical.audit.api import DEFAULT_DRAWS, DEFAULT_SECONDS
-    from verify.report.files import to_json, write_files
+    from verify.report.files import ensure_writable, plain, to_json, write_files
     from verify.runner import chunk_map, load_module
+    from verify.runner.supervision import supervised
 
     file, name = _split(target)
+    if out is not None:
+        ensure_writable(out / "audit.json")
     if draws is None and seconds is None:
         draws, seconds = DEFAULT_DRAWS * _SCALES[effort], DEFAULT_SECONDS * _SCALES[effort]
-    with prints_to_stderr():
+
+    def work() -> tuple[dict[str, Any], str]:
         module = load_module(file)
         mechanism = _function(module, name, file)
         inputs = _inputs(module, file, pairs, base, neighbours)
@@ -101,14 +105,18 @@ def command(
                 timeout=timeout,
                 map_chunks=map_chunks,
             )
-    document = _document(target, found, error_budget)
+        return plain(_document(target, found, error_budget)), str(found)
+
+    with prints_to_stderr():
+        document, text = supervised(work)
+    verdict = Verdict(document["verdict"])
+    if out is not None:
+        write_files({out / "audit.json": to_json(document)})
     if as_json:
         print_json(document)
     else:
-        _print(target, found)
-    if out is not None:
-        write_files({out / "audit.json": to_json(document)})
-    raise typer.Exit(_EXIT_CODES[found.verdict])
+        _print(target, verdict, text)
+    raise typer.Exit(_EXIT_CODES[verdict])
 
 
 def _split(target: str) -> tuple[Path, str]:
@@ -222,11 +230,11 @@ def _document(target: str, found: "AuditResult", error_budget: float) -> dict[st
     }
 
 
-def _print(target: str, found: "AuditResult") -> None:
+def _print(target: str, verdict: Verdict, text: str) -> None:
     from verify.report.console import say
     from verify.report.terminal import STYLES
 
-    title, *lines = str(found).splitlines()
-    say((found.verdict.value, STYLES[found.verdict]), f"  {target} at{title.partition(':')[2]}")
+    title, *lines = text.splitlines()
+    say((verdict.value, STYLES[verdict]), f"  {target} at{title.partition(':')[2]}")
     for line in lines:
         say(line)

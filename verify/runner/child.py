@@ -34,7 +34,7 @@ STARTED = "started"
 def serve(
     parent: Connection, lifeline: Connection, trace: str, preload: tuple[str, ...]
 ) -> NoReturn:
-    _die_with_parent(lifeline)
+    die_with_parent(lifeline)
     multiprocessing.current_process().daemon = False  # A sampler may start processes.
     os.dup2(2, 1)  # Whatever users' code prints must stay out of `--json`.
     trace_file = Path(trace).open("a")  # noqa: SIM115 (open for the life of the process)
@@ -80,7 +80,7 @@ def _exchange(parent: Connection, offer: Offer) -> Answer:
     return answer
 
 
-def _die_with_parent(lifeline: Connection) -> None:
+def die_with_parent(lifeline: Connection) -> None:
     """End this process, and all that it starts, when the parent's end of `lifeline` closes."""
     import fcntl
 

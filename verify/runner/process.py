@@ -97,7 +97,7 @@ class WorkerProcess:
         frames = tuple((file, int(line)) for file, line in _FRAME.findall(main_thread))
         if overdue or trace.startswith("Timeout"):
             return Failure("hung", "", frames, seconds)
-        return Failure("crashed", _cause_of_death(self._process.exitcode), frames, seconds)
+        return Failure("crashed", cause_of_death(self._process.exitcode), frames, seconds)
 
     def kill(self) -> None:
         """End the process and all that it started. Any thread may call this."""
@@ -161,7 +161,7 @@ class Processes:
                 self._idle.pop().close()
 
 
-def _cause_of_death(code: int | None) -> str:
+def cause_of_death(code: int | None) -> str:
     if code is None or code >= 0:
         return f"exited with code {code}"
     if -code == signal.SIGKILL:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -17,21 +17,24 @@ from verify.empirical.audit.bounds import (
     to_statistics,
 )
 from verify.empirical.audit.events import Event
+from verify.empirical.audit.independence import Hits, Record
 from verify.empirical.audit.mechanism import Mechanism, MechanismError, show
 from verify.empirical.audit.merit import Goal
 from verify.empirical.audit.pairs import index_pairs
 from verify.empirical.audit.race import Choice, Race, least_draws
 from verify.empirical.audit.sampling import Progress, Sampler
 from verify.empirical.audit.table import Table
-from verify.empirical.binomial import lower_limit, upper_limit
 from verify.empirical.chunks import ChunkMap, in_process, stream
 from verify.errors import InputError
 
 DEFAULT_TIMEOUT = 30.0
-# Independent draws fail the test that their chunks agree with about this chance for each chunk.
-_AGREEMENT_ALPHA = 1e-15
+_TELLING_DRAWS = 20
 _DETAILS_IN_A_DESCRIPTION = 64
 _HURRIED = "The clock set the number of draws. For a result that repeats, give only `draws`."
+_SEPARATED = (
+    "Every draw gave the input away. A mechanism that fixes its seed or caches its answer does "
+    "that too: if yours does so only for testing, let it draw from an `rng` parameter."
+)
 
 
 @dataclass(frozen=True)
@@ -142,7 +145,7 @@ def run_experiment(
         pairs_tried=len(indexed),
         events_tried=race.events_tried,
         families=tuple(race.families),
-        notes=(*sampler.notes, *([_HURRIED] if sampler.hurried else [])),
+        notes=tuple(_notes(sampler, counts)),
     )
 
 
@@ -167,26 +170,32 @@ def _decide(race: Race, goal: Goal, claimed: Claimed | None) -> tuple[Choice, De
 
 
 def _count(sampler: Sampler, choice: Choice, rows: tuple[int, int]) -> tuple[Count, Count]:
-    hits = dict.fromkeys(choice.pair, 0)
-    plausible = dict.fromkeys(choice.pair, (0.0, 1.0))
+    def refuse(index: int, symptom: str | None) -> None:
+        if symptom:
+            raise MechanismError(
+                f"The draws on the input {show(sampler.inputs[index])} are not independent: the "
+                f"event “{choice.event.words().sentence}” {symptom}. Draw all noise anew for each "
+                "row, and keep no state between calls."
+            )
+
+    records = {index: Record() for index in choice.pair}
     wanted = dict(zip(choice.pair, rows, strict=True))
     work = partial(_hits, choice.event)
-    for chunk, found in sampler.draw("final", wanted, work, choice.event.columns):
-        hits[chunk.input] += found
-        lo, hi = plausible[chunk.input]
-        lo = max(lo, lower_limit(found, chunk.rows, _AGREEMENT_ALPHA))
-        hi = min(hi, upper_limit(found, chunk.rows, _AGREEMENT_ALPHA))
-        plausible[chunk.input] = lo, hi
-        if lo > hi:
-            raise MechanismError(
-                f"The draws on the input {show(sampler.inputs[chunk.input])} are not independent: "
-                f"the event “{choice.event.words().sentence}” has a chance above {lo:.3g} in one "
-                f"batch and below {hi:.3g} in another. Draw all noise anew for each row, and keep "
-                "no state between calls."
-            )
-    first, second = (Count(hits[index], wanted[index]) for index in choice.pair)
+    for chunk, hits in sampler.draw("final", wanted, work, choice.event.columns):
+        refuse(chunk.input, records[chunk.input].add(hits))
+    for index, record in records.items():
+        refuse(index, record.dependence())
+    first, second = (Count(records[index].hits, wanted[index]) for index in choice.pair)
     return first, second
 
 
-def _hits(event: Event, index: int, table: Table) -> int:
-    return int(event.holds(table).sum())
+def _hits(event: Event, index: int, table: Table) -> Hits:
+    return Hits.of(event.holds(table))
+
+
+def _notes(sampler: Sampler, counts: tuple[Count, Count]) -> Iterator[str]:
+    yield from sampler.notes
+    if sampler.hurried:
+        yield _HURRIED
+    if counts[0].hits == counts[0].draws >= _TELLING_DRAWS and not counts[1].hits:
+        yield _SEPARATED

@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from verify.empirical.audit.heartbeat import announced
 from verify.empirical.chunks import seeded_globals
 from verify.errors import InputError
 from verify.limits import OutOfTime, alarm
@@ -32,11 +33,20 @@ class MechanismRaised(MechanismError):
     """The mechanism raised an exception of its own."""
 
 
+def hang_error(shown_input: str, seconds: float) -> MechanismError:
+    return MechanismError(
+        f"The mechanism hangs on the input {shown_input}: a call did not return within "
+        f"{seconds:.3g} s. If it is only slow, raise `timeout`."
+    )
+
+
 def show(value: Any) -> str:
     """An input on one line, shortened only if it is very long."""
     shortener = reprlib.Repr()
     shortener.maxlist = shortener.maxtuple = shortener.maxset = shortener.maxdict = 40
     shortener.maxstring = shortener.maxother = 200
+    if isinstance(value, np.ndarray) and value.ndim:
+        value = value[(slice(shortener.maxlist + 1),) * value.ndim]
     plain = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
     return " ".join(shortener.repr(plain).split())
 
@@ -153,15 +163,12 @@ class Mechanism:
     def _watched(self, x: Any, seconds: float) -> Iterator[None]:
         started = time.monotonic()
         try:
-            with alarm(seconds):
+            with announced(lambda: show(x), seconds), alarm(seconds):
                 yield
         except OutOfTime:
             if time.monotonic() - started < seconds:
                 raise  # The caller's own time limit.
-            raise MechanismError(
-                f"The mechanism hangs on the input {show(x)}: a call did not return within "
-                f"{seconds:.3g} s. If it is only slow, raise `timeout`."
-            ) from None
+            raise hang_error(show(x), seconds) from None
         except MechanismError:
             raise
         except (Exception, SystemExit) as error:

@@ -6,7 +6,6 @@ import pytest
 
 from verify import Paper
 from verify.checking import check_claim
-from verify.claims.result import Effort
 from verify.claims.settings import Settings
 
 
@@ -225,6 +224,6 @@ def test_an_event_that_never_happens_is_tested_by_moving_its_threshold():
     def error(rng, size):
         return rng.random(size) / 50
 
-    result = checked(error, "P(error() >= 0.5) <= 0.05", settings=Settings(effort=Effort.QUICK))
+    result = checked(error, "P(error() >= 0.5) <= 0.05")
     assert (result.verdict, result.flags) == ("supported", [])
     assert result.tightening.statement == "P(error() >= 0.03*0.5) <= 0.05"

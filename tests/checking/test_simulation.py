@@ -4,7 +4,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from verify import Paper
+from verify import Paper, check
 from verify.checking import check_claim
 from verify.claims.settings import Settings
 
@@ -227,3 +227,17 @@ def test_an_event_that_never_happens_is_tested_by_moving_its_threshold():
     result = checked(error, "P(error() >= 0.5) <= 0.05")
     assert (result.verdict, result.flags) == ("supported", [])
     assert result.tightening.statement == "P(error() >= 0.03*0.5) <= 0.05"
+
+
+@pytest.mark.parametrize(
+    ("statement", "given"),
+    [
+        ("TV(Poisson(10^14), Poisson(10^14 + 1)) <= 0.1", ""),
+        ("TV(Binomial(10^15, 1/2), Binomial(10^15 + 1, 1/2)) <= 0.01", ""),
+        ("P(|X - 10^15| >= 3*10^7.5) <= 0.0028", "X ~ Poisson(10^15)"),
+    ],
+)
+def test_counts_too_large_for_floats_are_not_simulated(statement, given):
+    result = check(statement, given, timeout=120)
+    assert result.verdict in ("undecided", "proved")
+    assert "too large to simulate" in result.evidence[-1].summary

@@ -19,7 +19,8 @@ Draws: TypeAlias = tuple[Floats, Floats | None]
 
 # A range given as a formula, and the sampler's own arithmetic, may round differently.
 RANGE_TOLERANCE = 1e-12
-_LARGEST_COUNT = 2**53
+# Float log-masses, in SciPy and in NumPy's samplers, are off by about n*log(n)*1e-16.
+_LARGEST_COUNT = 10**8
 _FEW_LEVELS = 1024
 
 

@@ -36,6 +36,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         typer.main.get_command(app).main(arguments, prog_name="verify")
     except SystemExit as stop:
+        # Typer has printed a usage error, but not as JSON.
+        if "--json" in arguments and (usage := getattr(stop.__context__, "format_message", None)):
+            _print_error_document(usage())
         return stop.code if isinstance(stop.code, int) else ExitCode.ERROR
     except InputError as error:
         _fail(str(error), as_json="--json" in arguments)
@@ -77,9 +80,14 @@ def _root(
 
 
 def _fail(message: str, *, as_json: bool) -> None:
-    from verify.claims.result import FORMAT
     from verify.report.console import say
 
     say(("error: ", "bold red"), message, stderr=True)
     if as_json:
-        print_json({"format": FORMAT, "error": message, "claims": []})
+        _print_error_document(message)
+
+
+def _print_error_document(message: str) -> None:
+    from verify.claims.result import FORMAT
+
+    print_json({"format": FORMAT, "error": message, "claims": []})

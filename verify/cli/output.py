@@ -10,11 +10,13 @@ from contextlib import contextmanager, redirect_stdout, suppress
 
 def print_json(document: object) -> None:
     """Print `Results`, or any dataclasses and containers, as strict JSON."""
+    from verify.report.console import reader_may_leave
     from verify.report.files import to_json
 
-    # Escapes keep the document valid whatever the encoding of stdout.
-    sys.stdout.write(to_json(document, ascii_only=True))
-    sys.stdout.flush()
+    with reader_may_leave(sys.stdout):
+        # Escapes keep the document valid whatever the encoding of stdout.
+        sys.stdout.write(to_json(document, ascii_only=True))
+        sys.stdout.flush()
 
 
 @contextmanager

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TextIO, TypeAlias
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -42,14 +43,20 @@ def styled(parts: Iterable[Part]) -> Text:
 def say(*parts: Part, stderr: bool = False) -> None:
     """Print one line: in colour on a terminal, and plain anywhere else."""
     stream = sys.stderr if stderr else sys.stdout
-    try:
+    with reader_may_leave(stream):
         if stream.isatty() and not all(isinstance(part, str) for part in parts):
             from rich.console import Console
 
             Console(file=stream).print(styled(parts), soft_wrap=True)
         else:
             print(unstyled(parts), file=stream, flush=True)
+
+
+@contextmanager
+def reader_may_leave(stream: TextIO) -> Iterator[None]:
+    """After a reader such as `head` has left, the report and the exit code are still wanted."""
+    try:
+        yield
     except BrokenPipeError:
-        # The reader, such as `head`, has left. The report and the exit code are still wanted.
         with open(os.devnull, "w") as nowhere:  # noqa: PTH123
             os.dup2(nowhere.fileno(), stream.fileno())

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from verify import InputError
+from verify import InputError, Paper, run
 from verify.empirical.audit import build_pairs
 
 BASES = st.lists(st.integers(0, 5), min_size=1, max_size=40)
@@ -63,3 +63,12 @@ def test_a_function_may_list_the_neighbours():
 def test_an_unusable_base_is_explained(arguments, message):
     with pytest.raises(InputError, match=message):
         build_pairs(**arguments)
+
+
+def test_a_claim_file_has_the_same_default_relation():
+    def noisy(x, rng, size):
+        return x + rng.laplace(size=size)
+
+    paper = Paper("Draft")
+    paper.audit("too-good", noisy, epsilon=0.5, base=0, draws=10**4)
+    assert run(paper).claims[0].verdict == "refuted"

@@ -76,7 +76,7 @@ def audit(
     elif seconds is None:
         draws, seconds = DEFAULT_DRAWS, DEFAULT_SECONDS
     if pairs is None and base is not None:
-        pairs = build_pairs(base, neighbours or "one", step=step, within=within, rows=rows)
+        pairs = build_pairs(base, neighbours, step=step, within=within, rows=rows)
     elif pairs is None or base is not None or neighbours is not None:
         raise InputError(
             "Say which inputs are neighbours, in one of two ways: pairs=[(x, x2), ...], or base=x "

@@ -23,7 +23,7 @@ _EXAMPLE = "pairs=[([1, 1], [1, 2])]"
 
 def build_pairs(
     base: Any,
-    neighbours: Neighbours = "one",
+    neighbours: Neighbours | None = None,
     *,
     step: float = 1,
     within: tuple[float, float] | None = None,
@@ -31,14 +31,15 @@ def build_pairs(
 ) -> list[tuple[Any, Any]]:
     """Pairs around `base` that are neighbours in the sense of `neighbours`.
 
-    `one` moves one coordinate by `step`, `every` moves each by at most `step`, and `monotone` moves
-    any of them in one direction. Coordinates stay `within` a range, if one is given. `add-remove`
-    takes a row away, or adds one of `rows` (by default, a copy of a row). A function is asked for
-    the neighbours of `base`.
+    `one`, the default, moves one coordinate by `step`, `every` moves each by at most `step`, and
+    `monotone` moves any of them in one direction. Coordinates stay `within` a range, if one is
+    given. `add-remove` takes a row away, or adds one of `rows` (by default, a copy of a row).
+    A function is asked for the neighbours of `base`.
 
     >>> build_pairs([5, 5], "one", within=(0, 5))
     [([5, 5], [4, 5]), ([5, 5], [5, 4])]
     """
+    neighbours = "one" if neighbours is None else neighbours
     relation = _ALIASES.get(neighbours, neighbours) if isinstance(neighbours, str) else None
     if callable(neighbours):
         found = [(base, other) for other in neighbours(base)]

@@ -80,9 +80,10 @@ def main() -> int:
     parser.add_argument("--timeout", type=float, default=10, help="seconds for each attempt")
     tools = ["verify", *RIVALS]
     parser.add_argument("--tools", nargs="+", choices=tools, default=tools)
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take each Nth line")
     arguments = parser.parse_args()
     lines = [line for path in arguments.files for line in path.read_text("utf-8").splitlines()]
-    cases = [json.loads(line) for line in lines if line.strip()]
+    cases = [json.loads(line) for line in lines if line.strip()][:: arguments.every]
     if not cases:
         parser.error("the files hold no inequality")
 

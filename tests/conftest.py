@@ -1,4 +1,7 @@
+import pytest
 from hypothesis import HealthCheck, settings
+
+from verify.runner.workspace import workspace
 
 settings.register_profile(
     "seeded",
@@ -9,3 +12,10 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_users_modules_left():
+    """An audited file's siblings stay importable for the life of a process, and tests share one."""
+    yield
+    workspace.leave()

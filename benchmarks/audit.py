@@ -11,12 +11,16 @@ from __future__ import annotations
 
 import argparse
 import math
+import os
 import time
 import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import mean, median
 from typing import Any
+
+# One core, since idle BLAS threads would count as CPU time.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
 from numpy.random import Generator

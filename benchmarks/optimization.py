@@ -8,6 +8,9 @@ import tracemalloc
 from collections.abc import Callable
 from functools import partial
 
+# One core, since idle BLAS threads would count as CPU time.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 import numpy as np
 
 from verify.models.optimization import Floats, Setting, epoch_gd, gaussian_noise, play, schedule

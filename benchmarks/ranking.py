@@ -1,15 +1,19 @@
 """The largest one-comparison change, beside one solve per change, and a large case.
 
-Run with one thread: OMP_NUM_THREADS=1 python benchmarks/ranking.py
+python benchmarks/ranking.py
 """
 
 from __future__ import annotations
 
+import os
 import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
+
+# One core, since idle BLAS threads would count as CPU time.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
 

@@ -28,7 +28,7 @@ PROOF_STEPS = prover.DEFAULT_STEPS
 _FIRST_STEPS = 300
 # The steps of the second try at a proof, and the last round of search.
 _PLANS = {
-    Effort.QUICK: (0, 2),
+    Effort.QUICK: (PROOF_STEPS // 4, 2),
     Effort.STANDARD: (PROOF_STEPS, 4),
     Effort.DEEP: (10 * PROOF_STEPS, 12),
 }

@@ -3,6 +3,7 @@
 python benchmarks/optimization.py
 """
 
+import os
 import time
 import tracemalloc
 from collections.abc import Callable

@@ -4,6 +4,7 @@ Run it as `python benchmarks/topk.py`.
 """
 
 import math
+import os
 import time
 import timeit
 import tracemalloc

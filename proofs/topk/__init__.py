@@ -4,7 +4,7 @@ from verify import Paper
 
 paper = Paper(
     "Oneshot Differentially Private Top-k Selection",
-    citation="Gang Qiao, Weijie J. Su and Li Zhang, ICML 2021",
+    citation="Qiao, Su and Zhang, ICML 2021",
     note="""Algorithm 1 adds Laplace noise of scale λ to each of m values. It releases the unordered
     set of the k smallest, and each member's value plus fresh noise. Neighbouring inputs differ by
     at most s in every coordinate. The paper was read in a machine transcription.""",

@@ -7,6 +7,7 @@ import verify
 from verify import Figure, Paper, Series
 from verify.report.html import render
 from verify.report.html.findings import findings
+from verify.report.html.markup import prose
 from verify.report.reproduction import reproduction
 
 HOSTILE = '</title></svg></math>"><img src=x onerror=alert(1)><script>alert(1)</script>{{ 7*7 }}'
@@ -48,6 +49,10 @@ def test_findings_are_kept_apart_with_the_gravest_first():
     groups = findings(verify.run(paper).claims)
     ids = [[claim.id for claim in group.claims] for group in groups]
     assert ids == [["theorem"], ["rebuilt"], ["step"], ["typo"], ["slip"]]
+
+
+def test_greek_indices_and_powers_in_prose_are_set_and_the_rest_is_escaped():
+    assert prose("<b> δ_adv^(1/κ) a_b x^2") == "&lt;b&gt; δ<sub>adv</sub><sup>1/κ</sup> a_b x^2"
 
 
 def test_results_render_in_a_notebook():

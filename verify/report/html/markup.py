@@ -27,7 +27,7 @@ def text(value: object) -> Markup:
 
 def prose(words: str) -> Markup:
     """Text, with an index or a power lowered or raised where it belongs to a Greek formula."""
-    shown = re.sub(rf"(?<={_GREEK})_([A-Za-z0-9]+)", r"<sub>\1</sub>", text(words))
+    shown = re.sub(rf"(?<={_GREEK})_([A-Za-z0-9]+)", r"<sub>\1</sub>", str(text(words)))
     powers = rf"\^(?:\((?=[^()]*{_GREEK})([^()<>]+)\)|({_GREEK}))"
     return Markup(re.sub(powers, r"<sup>\1\2</sup>", shown))
 

@@ -133,6 +133,7 @@ def render(results: Results) -> str:
         results=results,
         papers=papers,
         by_paper=by_paper,
+        cited={paper.title: paper.citation or paper.title for paper in papers},
         by_id={claim.id: claim for claim in claims},
         anchors=anchors,
         counts=Counter(claim.verdict for claim in claims),

@@ -63,12 +63,13 @@ def draw(figure: Figure, x_ticks: Mapping[float, str] | None = None) -> Markup:
     series = [one for one in figure.series if one.x]
     xs = [x for one in series for x in _x_extent(one)]
     ys = [y for one in series for y in (*one.y, *(one.lower or ()), *(one.upper or ()))]
-    ys += [0.0] * any(one.style == "bars" for one in series)
+    bars = [one for one in series if one.style == "bars"]
+    ys += [0.0] * bool(bars)
     across = _Axis.covering([x for x in xs if abs(x) < 1e290], figure.log_x, _LEFT, _RIGHT)
     up = _Axis.covering([y for y in ys if abs(y) < 1e290], figure.log_y, _BOTTOM, _TOP)
     parts = [*_frame(figure, across, up, x_ticks or across.ticks())]
     parts += [
-        element("g", *_marks(one, across, up), class_=_classes(index, one))
+        element("g", *_marks(one, across, up, bars), class_=_classes(index, one))
         for index, one in enumerate(series)
     ]
     picture = element(
@@ -123,14 +124,18 @@ def _frame(
     yield element("text", figure.y_label, transform=f"translate(11 {middle})rotate(-90)")
 
 
-def _marks(series: Series, across: _Axis, up: _Axis) -> Iterator[Markup]:
-    kept = range(0, len(series.x), math.ceil(len(series.x) / _MAX_MARKS))
-    spots = [f"{across.place(series.x[i]):.1f} {up.place(series.y[i]):.1f}" for i in kept]
+def _marks(series: Series, across: _Axis, up: _Axis, bars: list[Series]) -> Iterator[Markup]:
+    """The series in `bars` stand side by side."""
+    xs, half = series.x, _bar_width(series) * 0.46 / max(1, len(bars))
     if series.style == "bars":
-        half, floor = _bar_width(series) * 0.46, up.place(0)
+        xs = [x + half * (2 * bars.index(series) + 1 - len(bars)) for x in xs]
+    kept = range(0, len(xs), math.ceil(len(xs) / _MAX_MARKS))
+    spots = [f"{across.place(xs[i]):.1f} {up.place(series.y[i]):.1f}" for i in kept]
+    if series.style == "bars":
+        floor = up.place(0)
         outline = "".join(
-            f"M{across.place(series.x[i] - half):.1f} {floor:.1f}V{up.place(series.y[i]):.1f}"
-            f"H{across.place(series.x[i] + half):.1f}V{floor:.1f}z"
+            f"M{across.place(xs[i] - half):.1f} {floor:.1f}V{up.place(series.y[i]):.1f}"
+            f"H{across.place(xs[i] + half):.1f}V{floor:.1f}z"
             for i in kept
         )
         yield element("path", d=outline, class_="mark")
@@ -141,7 +146,7 @@ def _marks(series: Series, across: _Axis, up: _Axis) -> Iterator[Markup]:
         yield element("path", d="M" + "L".join(spots), class_="mark")
     if series.lower and series.upper:
         whiskers = "".join(
-            f"M{across.place(series.x[i]) - 3:.1f} {up.place(series.lower[i]):.1f}h6h-3"
+            f"M{across.place(xs[i]) - 3:.1f} {up.place(series.lower[i]):.1f}h6h-3"
             f"V{up.place(series.upper[i]):.1f}h-3h6"
             for i in kept
         )

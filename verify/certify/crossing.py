@@ -7,9 +7,10 @@ from fractions import Fraction
 from verify.certify.counterexample import hunts
 from verify.certify.enclosure import DomainError, enclose
 from verify.certify.interval import Interval
-from verify.certify.points import contains, describe_point, holds, write_point
+from verify.certify.points import contains, holds, write_point
 from verify.certify.search.numbers import simplest_between
 from verify.certify.search.solving import ZERO
+from verify.claims.instances import describe
 from verify.language.problem import Domain, Problem
 from verify.language.tree import Binary, Call, Expr, Number, Relation, free_names, substitute, walk
 
@@ -70,7 +71,7 @@ def certify_zero(need: Problem, near: dict[str, float]) -> str | None:
                 )
                 and _is_continuous(line, segment)
             ):
-                others = f", with {describe_point(write_point(fixed))}" if fixed else ""
+                others = f", with {describe(write_point(fixed))}" if fixed else ""
                 return f"at some {name} between {min(ends)} and {max(ends)}{others}"
     return None
 

@@ -15,8 +15,9 @@ from verify.certify.counterexample import (
 )
 from verify.certify.crossing import has_implicit_member
 from verify.certify.definedness import Flaw, find_flaw
-from verify.certify.points import describe_point, holds
+from verify.certify.points import holds
 from verify.claims.evidence import Evidence, Method, Outcome, Witness
+from verify.claims.instances import describe
 from verify.claims.result import Effort
 from verify.language.printing import to_text
 from verify.language.problem import Domain, Problem
@@ -137,7 +138,7 @@ def _undefined(flaw: Flaw) -> Evidence:
 
 
 def _violated(witness: Witness) -> Evidence:
-    place = f"at {describe_point(witness.point)}" if witness.point else "as it stands"
+    place = f"at {describe(witness.point)}" if witness.point else "as it stands"
     return Evidence(Method.CERTIFIED, Outcome.VIOLATED, f"False {place}.", witness=witness)
 
 

@@ -15,7 +15,6 @@ from verify.certify.enclosure import DomainError, enclose
 from verify.certify.interval import REALS, Interval
 from verify.certify.points import (
     contains,
-    describe_point,
     read_point,
     why_undefined,
 )
@@ -23,6 +22,7 @@ from verify.certify.rational import fold
 from verify.certify.search.solving import ZERO
 from verify.certify.search.space import ordered_sides
 from verify.certify.search.tape import Tape
+from verify.claims.instances import describe
 from verify.language.printing import to_text
 from verify.language.problem import Domain, Problem
 from verify.language.tree import (
@@ -191,6 +191,6 @@ def _flaw_at(problem: Problem, partial: dict[str, str]) -> Flaw | None:
         return None
     for side in (problem.relation.left, problem.relation.right):
         if error := why_undefined(side, values):
-            place = f" at {describe_point(point)}" if point else ""
+            place = f" at {describe(point)}" if point else ""
             return Flaw(f"{to_text(error.term)} is undefined{place}: {error.cause}", point)
     return None

@@ -137,10 +137,6 @@ def _write(value: Expr) -> str:
     return to_text(value)
 
 
-def describe_point(point: Mapping[str, str]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in point.items())
-
-
 def check_witness(problem: Problem, point: Mapping[str, str]) -> Witness | None:
     """The witness, with both sides, if `point` is in the domain and the relation fails there."""
     values = read_point(point)

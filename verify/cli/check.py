@@ -125,7 +125,7 @@ def _sides(left: Bounds, right: Bounds) -> tuple[str, ...]:
 
 
 def _repair_lines(found: Repair) -> list[Line]:
-    from verify.certify.points import describe_point
+    from verify.claims.instances import describe
 
     name, texts = found.name, [found.note] if found.note else []
     for boundary in found.boundaries:
@@ -138,7 +138,7 @@ def _repair_lines(found: Repair) -> list[Line]:
         else:
             change = "starts to fail" if boundary.fails == "above" else "stops failing"
             texts.append(f"It {change} between {name} = {lo} and {hi}.")
-        texts.append(f"  certified by witness: false at {describe_point(boundary.witness.point)}")
+        texts.append(f"  certified by witness: false at {describe(boundary.witness.point)}")
     for stretch in found.stretches:
         if stretch.certificate is None:
             texts.append(

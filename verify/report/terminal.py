@@ -37,11 +37,6 @@ def as_text(lines: list[Line]) -> str:
     return "\n".join(map(unstyled, lines))
 
 
-def print_claim(claim: ClaimResult, *, steps: bool = True) -> None:
-    """One claim in full. `steps` includes each method's derivation."""
-    print_lines(claim_in_full(claim, steps=steps))
-
-
 def claim_in_brief(claim: ClaimResult, id_width: int = 0, *, resumed: bool = False) -> list[Line]:
     """The id, verdict, scope and time, with more below only if the claim needs attention."""
     notes = [note for note in (remark(claim), *claim.flags, "resumed" * resumed) if note]

@@ -11,8 +11,9 @@ from verify.certify.counterexample import find_counterexample, find_member
 from verify.certify.decide import PROOF_STEPS, decide
 from verify.certify.definedness import find_flaw
 from verify.certify.enclosure import Undefined
-from verify.certify.points import describe_point, write_point
+from verify.certify.points import write_point
 from verify.claims.evidence import Evidence, Method, Outcome, Step
+from verify.claims.instances import describe
 from verify.claims.result import Effort
 from verify.language.printing import to_text
 from verify.language.problem import Domain, Problem
@@ -91,7 +92,7 @@ class _Decision:
             if values is not None:
                 instances.truth(self.problem.relation, self.problem.domain, values)
         except Undefined as error:
-            place = f" at {describe_point(point)}" if point else ""
+            place = f" at {describe(point)}" if point else ""
             advice = "Narrow the range in `given`, or rewrite the term."
             summary = f"{to_text(error.term)} is undefined{place}: {error.cause}. {advice}"
             return Evidence(Method.SYMBOLIC, Outcome.FAULT, summary)
@@ -144,7 +145,7 @@ class _Decision:
             return None
         if mismatch := self.mismatch(self.leaves[index], point):
             return mismatch
-        place = f"at {describe_point(point)}" if point else "as it stands"
+        place = f"at {describe(point)}" if point else "as it stands"
         steps = self.steps([index])
         return Evidence(
             Method.SYMBOLIC, Outcome.VIOLATED, f"False {place}.", steps=steps, witness=witness
@@ -163,7 +164,7 @@ class _Decision:
         }
         for term, bounds in {**exact, **leaf.result.between}.items():
             if instances.agrees(term, bounds, self.problem.domain, values) is False:
-                place = f" at {describe_point(point)}" if point else ""
+                place = f" at {describe(point)}" if point else ""
                 return self.open(
                     f"The closed form of {to_text(term)} disagrees with a direct computation"
                     f"{place}, so neither is used. This is a fault in verify; please report it."

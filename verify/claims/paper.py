@@ -62,6 +62,7 @@ class ClaimOptions(TypedDict, total=False):
     mended_by: str | None  # Id of the claim that repairs this one.
     title: str
     where: str  # Its place in the paper.
+    theorem: str  # The paper's result that this claim states, or mends: "Theorem 2.1".
     note: str
     finding: str  # For a refuted claim: two neutral sentences that could go into a review.
     consequence: Consequence | None
@@ -399,6 +400,7 @@ def _notes(id: str, options: ClaimOptions, derived: list[str]) -> Notes:
         uses=_texts("uses", options.get("uses", ())),
         expect=Verdict(expect) if expect else None,
         mended_by=mended_by,
+        theorem=_flowed(options.get("theorem", "")),
     )
 
 

@@ -43,6 +43,7 @@ class Notes:
     uses: tuple[str, ...] = ()
     expect: Verdict | None = None
     mended_by: str | None = None
+    theorem: str = ""
 
 
 @dataclass(frozen=True)

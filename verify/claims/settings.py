@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from verify.claims.result import Effort
+from verify.claims.stored import Stored
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,7 @@ class Settings:
     """`error_budget` is this claim's share of the chance of a false statistical refutation.
 
     `pinned` holds the values from `--set`. `timeout` is in seconds; None leaves it to the claim.
+    `stored` is what an earlier run found for it, and with `probe` it is tried at further points.
     """
 
     seed: int = 0
@@ -19,3 +21,5 @@ class Settings:
     error_budget: float = 1e-6
     pinned: dict[str, str] = field(default_factory=dict)
     timeout: float | None = None
+    probe: bool = False
+    stored: Stored | None = None

@@ -33,6 +33,10 @@ def command(
     watching: Annotated[
         bool, typer.Option("--watch", help="After each edit, check again what it touched.")
     ] = False,
+    store: Annotated[
+        bool,
+        typer.Option("--store", help="Keep the proofs beside the claim files, for later runs."),
+    ] = False,
 ) -> None:
     """Check claim files, folders or ids, and write the report."""
     from verify.claims.settings import Settings
@@ -40,7 +44,7 @@ def command(
     from verify.runner.planning import Options
 
     settings = Settings(seed, effort, error_budget, options.parse_pins(pins), timeout)
-    chosen = Options(settings, jobs, scheduler)
+    chosen = Options(settings, jobs, scheduler, store)
     outputs = Outputs(out, junit, as_json, strict)
     if watching:
         from verify.cli.watching import watch

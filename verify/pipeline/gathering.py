@@ -21,6 +21,7 @@ from verify.pipeline import exact
 from verify.pipeline.assertions import is_finite, pinned_assertion
 from verify.pipeline.cases import Case, has_python, pinned_problem
 from verify.pipeline.engines import decide_by_any_engine, decide_numbers
+from verify.pipeline.recalling import recalled
 from verify.pipeline.summaries import collect
 from verify.pipeline.unused_laws import invalid_law
 from verify.pipeline.values import Values
@@ -111,9 +112,8 @@ class Gathering:
 
     def _alone(self, formula: tree.Formula, effort: Effort) -> Gathering:
         claim = replace(self.claim, statement=replace(self.claim.statement, parts=(formula,)))
-        return replace(
-            self, claim=claim, settings=replace(self.settings, effort=effort), evidence=[]
-        )
+        settings = replace(self.settings, effort=effort, stored=None)
+        return replace(self, claim=claim, settings=settings, evidence=[])
 
     def _decide_alone(self, relation: tree.Relation, effort: Effort) -> Evidence:
         """A fault, a witness or a proof on the whole domain, by whichever engine takes it."""
@@ -135,6 +135,8 @@ class Gathering:
             self._follow_hints()
 
     def _is_false_at_a_glance(self) -> bool:
+        if self.settings.stored and self.settings.stored.searched:
+            return False
         problems = (pinned_problem(one, self.pinned) for one in self.claim.statement.problems)
         return any(
             tree.is_elementary(one.relation) and find_counterexample(one, thorough=False)
@@ -145,7 +147,11 @@ class Gathering:
         """The general engines, on all the parts together, with the claim's hints if it has any."""
         from verify.pipeline.general import Decision
 
-        statement = self.claim.statement
+        statement, stored = self.claim.statement, self.settings.stored
+        known = [recalled(self.claim, part, stored) for part in range(len(statement.parts))]
+        if stored and stored.searched and all(known):
+            self.evidence += filter(None, known)
+            return
         whole, *parts = (
             pinned_assertion(one, self.pinned)
             for one in (statement.assertion, *statement.assertions)
@@ -157,6 +163,7 @@ class Gathering:
         decision = Decision(
             whole, parts, self.claim.hints, self.settings.effort, self.deadline,
             searches=searches, proves=not self.claim.wording.cited,
+            found={one.part: [one] for one in known if one},
         )  # fmt: skip
         self.underway = Evidence(Method.CERTIFIED, Outcome.INCONCLUSIVE, "")
         try:
@@ -173,7 +180,9 @@ class Gathering:
         if isinstance(relation.left, tree.Reach):  # Its sides are no numbers to measure.
             sliced = pinned_problem(problem, self.pinned)
             if not self._found(part, Outcome.PROOF):
-                self._add(Method.SYMBOLIC, part, None, partial(self._decide, sliced))
+                self._add(
+                    Method.SYMBOLIC, part, None, partial(self._recall_or_decide, part, sliced)
+                )
             return
         others = zip(self.claim.wording.measured_by, self.claim.statement.routes, strict=True)
         routes: dict[str | None, tree.Relation] = {None: relation}
@@ -203,7 +212,7 @@ class Gathering:
             return []
         method = Method.CERTIFIED if is_elementary else Method.SYMBOLIC
         if not self._found(part, Outcome.PROOF):
-            self._add(method, part, None, partial(self._decide, sliced))
+            self._add(method, part, None, partial(self._recall_or_decide, part, sliced))
         proved = self._found(part, Outcome.PROOF)
         settled = proved or self._found(part, Outcome.VIOLATED)
         searched = is_elementary and (self.brief or not proved)
@@ -223,6 +232,9 @@ class Gathering:
         if probes:
             self._add(Method.EXACT, part, None, partial(self._exact, relation, probes, probed=True))
         return probes
+
+    def _recall_or_decide(self, part: int, problem: Sequent) -> Evidence:
+        return recalled(self.claim, part, self.settings.stored) or self._decide(problem)
 
     def _decide(self, problem: Sequent) -> Evidence:
         if self.claim.hints or self.claim.wording.cited:

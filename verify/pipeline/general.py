@@ -13,7 +13,7 @@ from verify.claims.evidence import Evidence, Method, Outcome
 from verify.claims.hints import Hint, Use
 from verify.claims.result import Effort
 from verify.kernel.reading import CertificateError
-from verify.kernel.theorem import check_assertion
+from verify.kernel.theorem import Theorem, check_assertion
 from verify.limits import OutOfTime, alarm
 from verify.pipeline.assertions import is_finite
 from verify.prove.general import Attempt, find_proof, for_part
@@ -135,18 +135,28 @@ class Decision:
         if goal != part:
             certificate = for_part(certificate, goal, part)
         certificate = {**certificate, "member": member}
-        lemmas = {hint.name: hint.lemma for hint in self.hints if isinstance(hint, Use)}
         try:
-            theorem = check_assertion(part, certificate, lemmas)
+            theorem = check_assertion(part, certificate, lemmas_in(self.hints))
         except CertificateError as error:
             summary = f"The kernel refused the proof that was found: {error}."
             return Evidence(Method.CERTIFIED, Outcome.INCONCLUSIVE, summary)
-        assert theorem.has_member
-        holds = f"Follows from {', '.join(theorem.lemmas)}" if theorem.lemmas else "Holds"
-        summary = f"{holds} on the whole domain; the kernel accepted the certificate."
-        if self.searches and is_finite(part):
-            summary += " No small instance disagrees."
-        return Evidence(
-            Method.CERTIFIED, Outcome.PROOF, summary, steps=explained(theorem),
-            certificate=certificate, trusts=list(theorem.trusts), lemmas=list(theorem.lemmas),
-        )  # fmt: skip
+        return proof_evidence(theorem, certificate, self.searches)
+
+
+def lemmas_in(hints: Sequence[Hint]) -> dict[str, Assertion]:
+    return {hint.name: hint.lemma for hint in hints if isinstance(hint, Use)}
+
+
+def proof_evidence(
+    theorem: Theorem[Assertion], certificate: dict[str, Any], searched: bool
+) -> Evidence:
+    if not theorem.has_member:
+        raise ValueError("a proof needs an instance that satisfies its hypotheses")
+    holds = f"Follows from {', '.join(theorem.lemmas)}" if theorem.lemmas else "Holds"
+    summary = f"{holds} on the whole domain; the kernel accepted the certificate."
+    if searched and is_finite(theorem.sequent):
+        summary += " No small instance disagrees."
+    return Evidence(
+        Method.CERTIFIED, Outcome.PROOF, summary, steps=explained(theorem),
+        certificate=certificate, trusts=list(theorem.trusts), lemmas=list(theorem.lemmas),
+    )  # fmt: skip

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal, localcontext
 from fractions import Fraction
@@ -13,14 +14,19 @@ from verify.claims.evidence import Evidence, Measurement, Outcome
 from verify.claims.faults import Declined
 from verify.claims.instances import read_value
 from verify.claims.result import Effort, Tightening
+from verify.claims.stored import Stored
 from verify.claims.verdict import is_asymptotic
+from verify.errors import InputError
+from verify.kernel.reading import CertificateError
 from verify.language.printing import quantifiers, to_text
 from verify.pipeline.assertions import pinned_assertion
 from verify.pipeline.cases import Case, pinned_problem
 from verify.pipeline.gathering import Gathering
 from verify.pipeline.ranges import trivial_quantity
+from verify.pipeline.recalling import fault_at
 from verify.refute.decide import find_counterexample
 from verify.terms import tree
+from verify.terms.sequent import Assertion
 
 _LEAST = Decimal("1e-12")
 _MOST = Decimal("1e300")
@@ -61,8 +67,6 @@ def smallest_refuted(run: Gathering, written: tuple[tree.Relation, ...]) -> Tigh
 
 def refuted_in_general(run: Gathering, written: tuple[tree.Formula, ...]) -> Tightening | None:
     """For a general statement: the least change of an inequality that a small instance refutes."""
-    from verify.refute.general import find_fault
-
     found = []
     for part, shown in zip(run.claim.statement.assertions, written, strict=False):
         stated = quantifiers(part.formula)[0]
@@ -73,12 +77,23 @@ def refuted_in_general(run: Gathering, written: tuple[tree.Formula, ...]) -> Tig
         relative = tree.quantity_side(stated).right != tree.ZERO
         for amount in map(Decimal, _SEARCHED_IN_GENERAL):
             changed = replace(part, formula=_tightened_within(part.formula, amount, relative))
-            fault = find_fault(pinned_assertion(changed, run.pinned), range(1))
+            fault = _fault(pinned_assertion(changed, run.pinned), amount, run.settings.stored)
             if fault and fault.witness:
                 text = to_text(_tightened_within(shown, amount, relative))
                 found.append(Tightening(short(amount), relative, text, fault.witness.point))
                 break
     return min(found, key=lambda one: Decimal(one.amount), default=None)
+
+
+def _fault(changed: Assertion, amount: Decimal, stored: Stored | None) -> Evidence | None:
+    from verify.refute.general import find_fault
+
+    if stored and stored.searched:
+        if stored.tightening is None or stored.tightening[0] != short(amount):
+            return None
+        with suppress(CertificateError, InputError):
+            return fault_at(changed, stored.tightening[1])
+    return find_fault(changed, range(1))
 
 
 def _is_bound(formula: tree.Formula) -> TypeGuard[tree.Relation]:

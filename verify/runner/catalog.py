@@ -6,13 +6,14 @@ import fnmatch
 import os
 from collections.abc import Sequence
 from contextlib import chdir
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
 from verify.claims.paper import Paper
 from verify.claims.result import PaperSummary
 from verify.errors import InputError
+from verify.runner.certificates import Certificates
 from verify.runner.discovery import bundled_roots, find_roots
 from verify.runner.entries import Entry
 from verify.runner.latex import summarise
@@ -36,6 +37,7 @@ class Catalog:
     papers: list[PaperSummary]
     paths: list[str]
     workspace: Workspace
+    certificates: Certificates = field(default_factory=Certificates)
 
 
 def load_catalog(targets: Sequence[Target]) -> Catalog:

@@ -17,11 +17,15 @@ from verify.runner.structure import lemmas_of, steps_of
 
 @dataclass(frozen=True)
 class Options:
-    """In `settings`, the error budget is the whole run's. Without `jobs`, no process is started."""
+    """In `settings`, the error budget is the whole run's. Without `jobs`, no process is started.
+
+    With `store`, what the searches find is written beside the claim files.
+    """
 
     settings: Settings = field(default_factory=Settings)
     jobs: int | None = None
     scheduler: str | None = None
+    store: bool = False
 
 
 def plan(catalog: Catalog, settings: Settings) -> list[Job]:
@@ -49,7 +53,8 @@ def job_for(entry: Entry, catalog: Catalog, settings: Settings) -> Job:
     # Shared among all that were loaded, so that a claim run alone makes the same draws.
     share = settings.error_budget / len(catalog.entries)
     replay = _replay([*catalog.paths, entry.id], own) if entry.roots else ""
-    return Job(entry, replace(own, error_budget=share), replay)
+    stored = None if own.pinned else catalog.certificates.of(entry.claim, settings.effort)
+    return Job(entry, replace(own, error_budget=share, stored=stored), replay)
 
 
 def _replay(targets: list[str], settings: Settings) -> str:

@@ -115,6 +115,8 @@ class _Session:
                 self._take(earlier, resumed=True)
         for result in results:
             self._take(result, resumed=False)
+        if options.store:
+            catalog.certificates.write(catalog.entries, self.finished, options.settings.effort)
 
     def _take(self, result: ClaimResult, *, resumed: bool) -> None:
         """A claim is held back until those that its hints name have their verdicts."""

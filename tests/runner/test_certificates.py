@@ -1,0 +1,87 @@
+import json
+
+import pytest
+
+import verify
+from verify.pipeline import general
+from verify.pipeline.recheck import recheck_claims
+from verify.report.files import plain
+from verify.runner.planning import Options
+from verify.runner.session import run_session
+
+PAPER = """
+    from verify import Paper
+    paper = Paper("Sums")
+    RANGE = "n integer; n >= 1; a[i] <= {top} for i in 1..n"
+    paper.claim("number", "log(1 + x) <= x", given="x > -1")
+    paper.claim("lemma", "sum(a[i], i, 1, n) <= n", given=RANGE)
+    paper.claim("theorem", "sum(a[i], i, 1, n)/n <= 1", given=RANGE, by="lemma")
+    paper.claim("false", "sum(a[i], i, 1, n) <= 1", given=RANGE, expect="refuted")
+"""
+
+
+@pytest.fixture
+def stored(write):
+    file = write("sums.py", PAPER.format(top=1))
+    results = run_session([file], Options(store=True)).results
+    return file, file.parent / "certificates" / "sums.json", results
+
+
+def timeless(value):
+    if isinstance(value, dict):
+        return {key: timeless(item) for key, item in value.items() if key != "seconds"}
+    return [timeless(item) for item in value] if isinstance(value, list) else value
+
+
+def verdicts(results):
+    return {claim.id: str(claim.verdict) for claim in results.claims}
+
+
+def test_a_later_run_gives_the_same_results_with_no_search(stored, monkeypatch):
+    file, _, first = stored
+
+    def search(*arguments):
+        raise AssertionError("searched")
+
+    monkeypatch.setattr(general.Decision, "run", search)
+    monkeypatch.setattr("verify.pipeline.gathering.decide_by_any_engine", search)
+    monkeypatch.setattr("verify.refute.general.find_fault", search)
+    again = verify.run(file)
+    assert again
+    assert timeless(plain(again.claims)) == timeless(plain(first.claims))
+    assert not any(report.failures for report in recheck_claims(again.claims))
+
+
+def test_a_certificate_is_checked_against_the_claim_as_it_is_now(stored, write):
+    _, path, _ = stored
+    old = json.loads(path.read_text())
+    file = write("sums.py", PAPER.format(top=2).replace("<= x", "<= x/2"))
+    run_session([file], Options(store=True))
+    new = json.loads(path.read_text())
+    subject = new["lemma"]["subject"]
+    path.write_text(json.dumps({"lemma": old["lemma"] | {"subject": subject}}))
+    assert set(verdicts(verify.run(file)).values()) == {"refuted"}
+
+
+def test_a_witness_that_is_none_is_passed_over(stored):
+    file, path, first = stored
+    content = json.loads(path.read_text())
+    content["lemma"] |= {"proofs": {}, "witnesses": content["false"]["witnesses"]}
+    content["number"]["proofs"] = content["theorem"]["proofs"]
+    content["theorem"] |= {"proofs": {}, "unproved": {"0": "No proof."}}
+    path.write_text(json.dumps(content))
+    assert verdicts(verify.run(file)) == verdicts(first)
+
+
+@pytest.mark.parametrize("damage", [b"", b"[1]", b'{"lemma": 3}', b"\xff\xfe{"])
+def test_a_damaged_file_costs_only_the_search(stored, damage):
+    file, path, _ = stored
+    path.write_bytes(damage)
+    assert verdicts(verify.run(file, "lemma")) == {"lemma": "proved"}
+
+
+def test_storing_some_claims_keeps_the_others(stored):
+    file, path, _ = stored
+    before = path.read_text()
+    run_session([file, "number"], Options(store=True))
+    assert path.read_text() == before

@@ -38,7 +38,7 @@ paper.define("eq24(N, T, p, strategy) = kl_sum(N, T, p, strategy, 1)")
 
 paper.claim(
     "sco.information",
-    "information(N, T, p, strategy)"
+    "learnt(N, T, p, strategy)"
     " <= inside*kl_inside(N, T, p, strategy) + (T - inside)*kl_outside(N, T, p, strategy)",
     given=f"{SEARCH}; inside = queries_in_ball(N, T, p, strategy)",
     at=SEARCHES,
@@ -59,7 +59,7 @@ def information_in_decision(N: int, T: int, p: Fraction, strategy: str) -> arb:
 
 paper.claim(
     "sco.information.processing",
-    "information(N, T, p, strategy) >= information_in_decision(N, T, p, strategy)",
+    "learnt(N, T, p, strategy) >= information_in_decision(N, T, p, strategy)",
     given=SEARCH,
     at={**SEARCHES, "T": 6},
     measured_by=SIMULATED_INFORMATION,
@@ -70,7 +70,7 @@ paper.claim(
 
 paper.claim(
     "sco.information.kl-sum",
-    "information(N, T, p, strategy) <= eq23(N, T, p, strategy)",
+    "learnt(N, T, p, strategy) <= eq23(N, T, p, strategy)",
     given=SEARCH,
     at=SEARCHES,
     measured_by=SIMULATED_INFORMATION,

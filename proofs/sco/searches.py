@@ -38,7 +38,7 @@ def search(N: int, T: int, p: Fraction | float, strategy: str = "median") -> Exp
 
 
 @paper.exact(within=(0, "log(N)"))
-def information(N: int, T: int, p: Fraction, strategy: str) -> arb:
+def learnt(N: int, T: int, p: Fraction, strategy: str) -> arb:
     """I(M; queries and answers), by listing every sequence of answers."""
     return search(N, T, p, strategy).information()
 

@@ -103,7 +103,7 @@ paper.claim(
 
 paper.claim(
     "sco.bisection.entropy",
-    "information(N, T, p, strategy) <= log(2)*queries_in_ball(N, T, p, strategy)",
+    "learnt(N, T, p, strategy) <= log(2)*queries_in_ball(N, T, p, strategy)",
     given="N integer; N >= 2; T integer; T >= 1; 1/2 < p <= 1",
     at={"N": [5, 11], "T": [3, 6], "p": 1, "strategy": ["median", "decoys"]},
     measured_by=SIMULATED_INFORMATION,

@@ -62,7 +62,7 @@ paper.claim(
 
 paper.claim(
     "sco.c-of-p.information",
-    "information(N, T, p, strategy) <= c(p)*queries_in_ball(N, T, p, strategy)",
+    "learnt(N, T, p, strategy) <= c(p)*queries_in_ball(N, T, p, strategy)",
     given=SEARCH,
     at={"N": 8, "T": 6, "p": [0.6, 0.75], "strategy": ["median", "decoys"]},
     measured_by=SIMULATED_INFORMATION,
@@ -86,7 +86,7 @@ paper.claim(
 
 paper.claim(
     "sco.c-of-p.capacity.information",
-    "information(N, T, p, strategy) <= (log(2) - h(p))*queries_in_ball(N, T, p, strategy)",
+    "learnt(N, T, p, strategy) <= (log(2) - h(p))*queries_in_ball(N, T, p, strategy)",
     given=SEARCH,
     at={"N": 8, "T": 6, "p": [0.6, 0.75], "strategy": ["median", "decoys"]},
     measured_by=SIMULATED_INFORMATION,

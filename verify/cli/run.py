@@ -37,13 +37,17 @@ def command(
         bool,
         typer.Option("--store", help="Keep the proofs beside the claim files, for later runs."),
     ] = False,
+    probe: Annotated[
+        bool,
+        typer.Option("--probe", help="Also try Python quantities at points that `at` leaves out."),
+    ] = False,
 ) -> None:
     """Check claim files, folders or ids, and write the report."""
     from verify.claims.settings import Settings
     from verify.cli.running import Outputs, run_and_report
     from verify.runner.planning import Options
 
-    settings = Settings(seed, effort, error_budget, options.parse_pins(pins), timeout)
+    settings = Settings(seed, effort, error_budget, options.parse_pins(pins), timeout, probe)
     chosen = Options(settings, jobs, scheduler, store)
     outputs = Outputs(out, junit, as_json, strict)
     if watching:

@@ -45,7 +45,9 @@ def check_claim(
     pinned = pinned_values(claim, settings.pinned)
     named = instances_of(claim, pinned)
     instances = named[: claim.quick] if settings.effort is Effort.QUICK else named
-    run = Gathering(claim, settings, pinned, instances, started + limit, map_chunks, brief)
+    # The author's instances and the probed points each get half of the error budget.
+    shared = replace(settings, error_budget=settings.error_budget / (1 + settings.probe))
+    run = Gathering(claim, shared, pinned, instances, started + limit, map_chunks, brief)
     try:
         with alarm(limit):
             validate(claim, settings.pinned)
@@ -54,7 +56,12 @@ def check_claim(
         run.evidence.append(Evidence(run.underway.method, Outcome.FAULT, str(error)))
     except OutOfTime:
         run.interrupt(out_of_time(limit, run.underway.method).summary)
-    result = conclude(claim, run.evidence, as_text(pinned), len(instances), len(named))
+    probes = []
+    if settings.probe:
+        from verify.pipeline.probing import probe
+
+        probes = probe(run, limit)
+    result = conclude(claim, run.evidence + probes, as_text(pinned), len(instances), len(named))
     if not brief and result.verdict is not Verdict.ERROR:
         result = _examined(result, run)
     return replace(

@@ -39,6 +39,7 @@ def run(
     timeout: float | None = None,
     error_budget: float = Settings.error_budget,
     out: str | os.PathLike[str] | None = None,
+    probe: bool = False,
 ) -> Results:
     """Check claims as `verify run` does, and return the results.
 
@@ -55,7 +56,9 @@ def run(
     _require("timeout", timeout, timeout is None or _below(timeout, math.inf), "positive seconds")
     _require("error_budget", error_budget, _below(error_budget, 1), "a chance between 0 and 1")
     pinned = {name: _as_text(name, value) for name, value in (set or {}).items()}
-    settings = Settings(int(seed), Effort(effort), float(error_budget), pinned, timeout)
+    settings = Settings(
+        int(seed), Effort(effort), float(error_budget), pinned, timeout, bool(probe)
+    )
     if out is not None:
         ensure_report_writable(Path(out))
     done = run_session(targets, Options(settings, jobs, scheduler))

@@ -50,6 +50,7 @@ def plan(catalog: Catalog, settings: Settings) -> list[Job]:
 def job_for(entry: Entry, catalog: Catalog, settings: Settings) -> Job:
     names = entry.claim.variables
     own = replace(settings, pinned={k: v for k, v in sorted(settings.pinned.items()) if k in names})
+    own = replace(own, probe=own.probe and bool(entry.claim.quantities))
     # Shared among all that were loaded, so that a claim run alone makes the same draws.
     share = settings.error_budget / len(catalog.entries)
     replay = _replay([*catalog.paths, entry.id], own) if entry.roots else ""
@@ -67,6 +68,7 @@ def _replay(targets: list[str], settings: Settings) -> str:
         flags += ["--error-budget", repr(settings.error_budget)]
     if settings.timeout is not None:
         flags += ["--timeout", repr(settings.timeout).removesuffix(".0")]
+    flags += ["--probe"] * settings.probe
     dashed = any(target.startswith("-") for target in targets)
     return shlex.join(["verify", "run", *([*flags, "--", *targets] if dashed else targets + flags)])
 

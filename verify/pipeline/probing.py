@@ -1,4 +1,4 @@
-"""`--probe`: a claim with Python quantities, at points of its domain that its author did not list."""
+"""`--probe`: a claim with Python quantities, at points that its author did not list."""
 
 from __future__ import annotations
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from typing import cast
 
 from verify.claims.claim import Claim
@@ -30,6 +30,7 @@ _TARGET = re.compile(
     r"\s*=(?!=)\s*(?P<value>.*)",
     re.DOTALL,
 )
+_RANGE = re.compile(rf"\s+for\s+(?P<index>{NAME})\s+in\s+(?P<lower>.+?)\.\.(?P<upper>.+)", re.DOTALL)
 _INDUCTION = re.compile(r"induction\b\s*(?:on\b\s*)?(.*)", re.DOTALL)
 _LIKE_A_FORMULA = re.compile(r"[<>=≤≥≠]|\.\.|\s(integrable|independent|determined)\b")
 _FUNCTIONS = (Sort.FUNCTION, Sort.FIELD)
@@ -69,6 +70,7 @@ class _Reader:
     statement: Statement
     known: Mapping[str, Claim]
     own_id: str
+    indices: tuple[str, ...] = ()  # Those over which the hint itself ranges.
 
     def hint(self) -> Hint:
         text = self.source.text
@@ -115,7 +117,7 @@ class _Reader:
             or (isinstance(node, tree.Accumulation) and node.kind == "sum")
             or (isinstance(node, tree.Quantifier) and node.sort is Sort.WHOLE)
         }
-        return tuple(sorted(indices.difference(self.statement.variables)))
+        return tuple(sorted(indices.difference(self.statement.variables).union(self.indices)))
 
     def _unknown(self, name: str) -> StatementError:
         if not self.known:
@@ -153,8 +155,37 @@ class _Reader:
         return self._values(claim.id, claim.statement.assertion, start)
 
     def _values(self, id: str, lemma: Assertion, start: int | None) -> Use:
+        text, reader, ranges = self.source.text, self, list[tuple[str, Expr, Expr]]()
+        cuts = [*(() if start is None else _outer_fors(text, start)), len(text)]
+        for at, end in pairwise(cuts):
+            ranges.append(reader._range(at, end))
+            reader = replace(reader, indices=(*reader.indices, ranges[-1][0]))
+        items = () if start is None else _items(text[: cuts[0]], start)
+        return Use(id, lemma, reader._listed(id, lemma, items), ranges=tuple(ranges))
+
+    def _range(self, at: int, end: int) -> tuple[str, Expr, Expr]:
+        if not (found := _RANGE.fullmatch(self.source.text, at, end)):
+            raise self.source.error(at + 1, "A range of indices is written `for i in 1..n`.")
+        if (index := found["index"]) in (*self.statement.variables, *self.indices):
+            problem = f"{index} is taken. Give the index another name."
+            raise self.source.error(found.start("index"), problem)
+        ends = []
+        for side in ("lower", "upper"):
+            value, place = self._parsed(found[side], self.indices), found.start(side)
+            if isinstance(value, tree.Formula):
+                raise self.source.error(place, "A range ends in a term, and this is a formula.")
+            self._require_known(value, found[side], place)
+            if value != tree.INFINITY or side == "lower":
+                whole = tree.Unknown("The end of a range", Sort.WHOLE)
+                self._require_sort(whole, value, self.indices, False, place)
+            ends.append(value)
+        return index, ends[0], ends[1]
+
+    def _listed(
+        self, id: str, lemma: Assertion, items: Iterable[tuple[int, str]]
+    ) -> dict[str, Expr | Template]:
         values = dict[str, Expr | Template]()
-        for at, item in () if start is None else _items(self.source.text, start):
+        for at, item in items:
             if not (target := _TARGET.fullmatch(item)):
                 problem = "A value is given as `t = 2*x`, `a[i] = b[i]^2` or `f(u) = u^2`."
                 raise self.source.error(at, f"{problem} Separate several with commas.")
@@ -169,7 +200,7 @@ class _Reader:
             if name in values:
                 raise self.source.error(at, f"{name} has a value already. Drop one of the two.")
             values[name] = self._value(_variable(lemma, name), target, at)
-        return Use(id, lemma, values)
+        return values
 
     def _value(self, variable: tree.Unknown, target: re.Match[str], at: int) -> Expr | Template:
         indices, argument, text = self._spelt_out(variable, target, at)
@@ -181,12 +212,7 @@ class _Reader:
         value = self._parsed(text, whole, argument, vector)
         if isinstance(value, tree.Formula):
             raise self.source.error(at, f"{variable.name} needs a term, and this is a formula.")
-        own = {*self.statement.variables, *indices, argument}
-        own.update(*map(tree.bound_names, self._nodes))
-        for name in sorted(tree.free_names(value) - own):
-            listed = ", ".join(self.statement.variables) or "none"
-            problem = f"This claim has no variable {name}. Its variables are: {listed}."
-            raise self.source.error(at + max(0, text.find(name)), problem)
+        self._require_known(value, text, at, *indices, argument)
         self._require_sort(variable, value, whole, has_vectors, at)
         if argument is not None:
             is_named = isinstance(value, tree.Applied) and value.argument in (
@@ -196,6 +222,14 @@ class _Reader:
                 return Template((*indices, argument), value)
             value = cast(tree.Applied, value).function
         return Template(indices, value) if indices else value
+
+    def _require_known(self, value: Expr, text: str, at: int, *local: str | None) -> None:
+        own = {*self.statement.variables, *self.indices, *local}
+        own.update(*map(tree.bound_names, self._nodes))
+        for name in sorted(tree.free_names(value) - own):
+            listed = ", ".join(self.statement.variables) or "none"
+            problem = f"This claim has no variable {name}. Its variables are: {listed}."
+            raise self.source.error(at + max(0, text.find(name)), problem)
 
     def _spelt_out(
         self, variable: tree.Unknown, target: re.Match[str], at: int
@@ -279,6 +313,14 @@ class _Reader:
 def _variable(lemma: Assertion, name: str) -> tree.Unknown:
     sort = Sort.WHOLE if name in lemma.integers else Sort.REAL
     return logic.unknowns(lemma.formula, *lemma.hypotheses).get(name, tree.Unknown(name, sort))
+
+
+def _outer_fors(text: str, start: int) -> Iterator[int]:
+    """Where a `for` begins that no bracket holds."""
+    for found in re.compile(r"\s+for\s").finditer(text, start):
+        before = text[start : found.start()]
+        if sum(map(before.count, "([⟨")) == sum(map(before.count, ")]⟩")):
+            yield found.start()
 
 
 def _items(text: str, start: int) -> Iterator[tuple[int, str]]:

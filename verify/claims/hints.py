@@ -12,12 +12,16 @@ from verify.terms.tree import Expr, Formula, Template
 
 @dataclass(frozen=True)
 class Use:
-    """Apply `lemma`. The search finds the values that are not given."""
+    """Apply `lemma`. The search finds the values that are not given.
+
+    With `ranges`, it is applied at each value of those indices, the outermost first.
+    """
 
     name: str
     lemma: Assertion
     values: Mapping[str, Expr | Template] = field(default_factory=dict)
     is_shipped: bool = False
+    ranges: tuple[tuple[str, Expr, Expr], ...] = ()
 
     @property
     def source(self) -> dict[str, str]:

@@ -15,7 +15,7 @@ from verify.kernel.reading import CertificateError
 from verify.kernel.theorem import FORMAT
 from verify.language.printing import quantifiers
 from verify.limits import OutOfTime
-from verify.prove.general import induction, lemmas
+from verify.prove.general import indexwise, induction, lemmas
 from verify.prove.general.explanation import shown
 from verify.prove.general.information.goals import quantities
 from verify.prove.general.information.search import InformationSearch
@@ -71,6 +71,10 @@ def find_proof(
                 left = _left(search, hint.formula)
                 return Attempt(None, " ".join([f"A hint was not proved. {left}", *notes]))
             page.have(claim, proof)
+        elif isinstance(hint, Use) and hint.ranges:
+            with suppress(Exhausted, CertificateError):
+                for missing in indexwise.apply(page, hint)[:1]:
+                    notes.append(f"{hint.name} would apply if {shown(missing)} were shown.")
         elif isinstance(hint, Use) and hints_of_chance.is_at_an_outcome(hint):
             with suppress(Exhausted, CertificateError):
                 hints_of_chance.apply(page, hint)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 
@@ -69,7 +69,24 @@ def _generalisations(page: Page, hint: Use, values: Values) -> Iterator[dict[str
         yield absent | counts
 
 
+def at_values(page: Page, hint: Use, values: Values) -> tuple[list[Formula], list[Formula]]:
+    """Make one instance known. Returns the hypotheses that are missing, and what it says."""
+    of_numbers = _is_of_numbers(page, hint, values)
+    formula = lemmas.instance(hint.lemma, of_numbers, values, page.state.integers)
+    premises = shapes.conjuncts(formula.premise) if hint.lemma.hypotheses else ()  # type: ignore[union-attr]
+    if lacking := _lacking(page, premises):
+        return lacking, []
+    found = page.apply(hint.source, hint.lemma, of_numbers, values, DIRECT)
+    return [], list((found or {}).values())
+
+
+def _lacking(page: Page, premises: Iterable[Formula]) -> list[Formula]:
+    return [one for one in premises if not page.show(one, LIGHT) and not page.show(one, 1)]
+
+
 def _instance(page: Page, hint: Use, given: Values, general: dict[str, Sort]) -> list[Formula]:
+    if not general:
+        return at_values(page, hint, given)[0]
     taken = page.state.names.union(*(_names(one) for one in given.values()))
     names = {name: tree.fresh(name, taken) for name in general}
     values = {**given, **{name: tree.variable(names[name], general[name]) for name in general}}
@@ -79,16 +96,8 @@ def _instance(page: Page, hint: Use, given: Values, general: dict[str, Sort]) ->
     source = hint.source
     premises = list(shapes.conjuncts(formula.premise)) if hint.lemma.hypotheses else []  # type: ignore[union-attr]
     own = [one for one in premises if tree.free_names(one) & set(names.values())]
-    lacking = [
-        one
-        for one in premises
-        if one not in own and not page.show(one, LIGHT) and not page.show(one, 1)
-    ]
-    if lacking:
+    if lacking := _lacking(page, (one for one in premises if one not in own)):
         return lacking
-    if not general:
-        page.apply(source, hint.lemma, of_numbers, values, DIRECT)
-        return []
     claim = formula.conclusion if premises else formula  # type: ignore[union-attr]
     claim = Implication(shapes.joined("and", own), claim) if own else claim
     for name in reversed(general):

@@ -30,7 +30,9 @@ _TARGET = re.compile(
     r"\s*=(?!=)\s*(?P<value>.*)",
     re.DOTALL,
 )
-_RANGE = re.compile(rf"\s+for\s+(?P<index>{NAME})\s+in\s+(?P<lower>.+?)\.\.(?P<upper>.+)", re.DOTALL)
+_RANGE = re.compile(
+    rf"\s+for\s+(?P<index>{NAME})\s+in\s+(?P<lower>.+?)\.\.(?P<upper>.+)", re.DOTALL
+)
 _INDUCTION = re.compile(r"induction\b\s*(?:on\b\s*)?(.*)", re.DOTALL)
 _LIKE_A_FORMULA = re.compile(r"[<>=≤≥≠]|\.\.|\s(integrable|independent|determined)\b")
 _FUNCTIONS = (Sort.FUNCTION, Sort.FIELD)
@@ -155,13 +157,15 @@ class _Reader:
         return self._values(claim.id, claim.statement.assertion, start)
 
     def _values(self, id: str, lemma: Assertion, start: int | None) -> Use:
+        if start is None:
+            return Use(id, lemma)
         text, reader, ranges = self.source.text, self, list[tuple[str, Expr, Expr]]()
-        cuts = [*(() if start is None else _outer_fors(text, start)), len(text)]
+        cuts = [*_outer_fors(text, start), len(text)]
         for at, end in pairwise(cuts):
             ranges.append(reader._range(at, end))
             reader = replace(reader, indices=(*reader.indices, ranges[-1][0]))
-        items = () if start is None else _items(text[: cuts[0]], start)
-        return Use(id, lemma, reader._listed(id, lemma, items), ranges=tuple(ranges))
+        values = reader._listed(id, lemma, _items(text[: cuts[0]], start))
+        return Use(id, lemma, values, ranges=tuple(ranges))
 
     def _range(self, at: int, end: int) -> tuple[str, Expr, Expr]:
         if not (found := _RANGE.fullmatch(self.source.text, at, end)):

@@ -27,20 +27,21 @@ def apply(page: Page, hint: Use, *later: Formula) -> list[Formula] | None:
     A variable with no value is tried as the one of the same name, as whatever makes a part of the
     lemma look like a part of the goal, and as a variable of a quantifier.
     """
-    count, missing = len(page.state.known), list[Formula]()
+    missing, is_applied = list[Formula](), False
     targets = [page.state.goal, *later]
     choices = [dict(hint.values), *islice(matches(hint.lemma, hint.values, targets), _MOST_MATCHES)]
     for values in choices:
         for general in _generalisations(page, hint, values):
             with suppress(CertificateError):
-                lacking = _instance(page, hint, values, general)
+                count, lacking = len(page.state.known), _instance(page, hint, values, general)
                 missing = missing or lacking
+                is_applied |= not lacking and len(page.state.known) > count
                 # A wider form would bring premises about laws, which are dear to try again.
                 if not (general or lacking) and chance.has_chance(page.state.goal):
                     if hint.values:
                         return None
                     break
-    return None if len(page.state.known) > count else missing
+    return None if is_applied else missing
 
 
 def _generalisations(page: Page, hint: Use, values: Values) -> Iterator[dict[str, Sort]]:
@@ -74,10 +75,28 @@ def at_values(page: Page, hint: Use, values: Values) -> tuple[list[Formula], lis
     of_numbers = _is_of_numbers(page, hint, values)
     formula = lemmas.instance(hint.lemma, of_numbers, values, page.state.integers)
     premises = shapes.conjuncts(formula.premise) if hint.lemma.hypotheses else ()  # type: ignore[union-attr]
-    if lacking := _lacking(page, premises):
-        return lacking, []
-    found = page.apply(hint.source, hint.lemma, of_numbers, values, DIRECT)
-    return [], list((found or {}).values())
+    if not (lacking := _lacking(page, premises)):
+        found = page.apply(hint.source, hint.lemma, of_numbers, values, DIRECT)
+        return [], list((found or {}).values())
+    if values == hint.values and len(lacking) == 1 and _is_a_case(lacking[0]):
+        claim = Implication(lacking[0], formula.conclusion)  # type: ignore[union-attr]
+        inner = page.beside(claim)
+        inner.assume()
+        inner.apply(hint.source, hint.lemma, of_numbers, values, DIRECT)
+        if proof := inner.finish(EVIDENT):
+            page.have(claim, proof)
+    return lacking, []
+
+
+def _is_a_case(premise: Formula) -> bool:
+    """Whether a proof can take cases on it, so that the lemma serves in one of them."""
+    is_inequality = isinstance(premise, tree.Relation) and premise.operator in (
+        "<",
+        "<=",
+        ">",
+        ">=",
+    )
+    return is_inequality and not tree.is_random(premise)
 
 
 def _lacking(page: Page, premises: Iterable[Formula]) -> list[Formula]:

@@ -1,6 +1,6 @@
 """Wall time and peak memory of whole commands, and how they grow with the work.
 
-    python benchmarks/commands.py [start] [all] [workers] [growth]
+    python benchmarks/commands.py [start] [all] [release] [workers] [growth]
 
 Run it on an otherwise idle machine. Memory is the largest sum, over a command's processes, of
 their resident sizes, which counts shared libraries once for each.
@@ -11,6 +11,7 @@ from __future__ import annotations
 import json
 import os
 import platform
+import resource
 import statistics
 import subprocess
 import sys
@@ -24,6 +25,8 @@ from pathlib import Path
 import psutil
 
 VERIFY = (sys.executable, "-m", "verify")
+TOP = Path(__file__).parents[1]
+FIRST_RELEASE = "5e3e3b1"
 HEAD = 'from verify import Paper\npaper = Paper("Growth")\n'
 # The event is too rare for the claim to be decided, so every draw is made.
 DRAWS = """
@@ -42,13 +45,14 @@ for k in range(1, {size} + 1):
 class Cost:
     seconds: float
     megabytes: float
+    processor_seconds: float
 
     def __str__(self) -> str:
         return f"{self.seconds:7.2f} s {self.megabytes:6.0f} MB"
 
 
 def measure(*command: str, folder: Path, environment: Mapping[str, str] | None = None) -> Cost:
-    started, peak = time.perf_counter(), 0
+    started, used, peak = time.perf_counter(), used_by_children(), 0
     with subprocess.Popen(
         command, cwd=folder, env={**os.environ, **(environment or {})}, stdout=subprocess.DEVNULL
     ) as process:
@@ -61,7 +65,12 @@ def measure(*command: str, folder: Path, environment: Mapping[str, str] | None =
                 process.wait(0.1)
     if process.returncode != 0:
         print(f"  (exit code {process.returncode}: {' '.join(command[1:])})")
-    return Cost(time.perf_counter() - started, peak / 1e6)
+    return Cost(time.perf_counter() - started, peak / 1e6, used_by_children() - used)
+
+
+def used_by_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def median_seconds(*command: str, folder: Path) -> float:
@@ -86,25 +95,37 @@ def start(folder: Path) -> None:
     row("check", f"{check:7.2f} s, {check / sympy:.2f} times that", "2 times")
 
 
-def bundled(folder: Path, *flags: str, cache: str = "standard") -> Cost:
-    environment = {"NUMBA_CACHE_DIR": str(folder / cache)}
+def bundled(folder: Path, *flags: str, source: Path = TOP) -> Cost:
+    environment = {"NUMBA_CACHE_DIR": str(folder / "compiled"), "PYTHONPATH": str(source)}
     return measure(*VERIFY, "all", *flags, folder=folder, environment=environment)
 
 
 def whole(folder: Path) -> None:
-    for effort, target in (("standard", "60 s, 2000 MB"), ("quick", "20 s")):
-        flags = ("--jobs", "2", "--effort", effort)
-        cold, cached = (bundled(folder, *flags, cache=effort) for _ in range(2))
-        row(f"all, {effort}, compiled code cached", cached, target)
-        row(
-            f"all, {effort}, first run",
-            f"{cold}, {cold.seconds / cached.seconds:.2f} times",
-            "2 times",
-        )
+    first, cached = (bundled(folder, "--jobs", "2") for _ in range(2))
+    row("all, compiled code cached", cached, "2000 MB")
+    for name, cost, target in (
+        ("first run", first, "2 times"),
+        ("--resume", bundled(folder, "--jobs", "2", "--resume"), "0.08 times"),
+        ("--effort quick", bundled(folder, "--jobs", "2", "--effort", "quick"), "0.4 times"),
+    ):
+        row(f"all, {name}", f"{cost}, {cost.seconds / cached.seconds:.3f} times", target)
+
+
+def release(folder: Path) -> None:
+    """Each version runs once before it is timed, so that its compiled code is cached."""
+    (old := folder / "release").mkdir()
+    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=TOP)
+    subprocess.run(["tar", "-x"], input=archive, cwd=old, check=True)
+    costs = []
+    for source in (old, TOP):
+        bundled(folder, "--effort", "quick", source=source)
+        costs.append(bundled(folder, "--jobs", "2", source=source))
+    row(f"all at {FIRST_RELEASE}", costs[0])
+    row("all today", f"{costs[1]}, {costs[1].seconds / costs[0].seconds:.2f} times", "2 times")
 
 
 def workers(folder: Path) -> None:
-    if not (folder / "standard").exists():
+    if not (folder / "compiled").exists():
         bundled(folder)
     (folder / "long.py").write_text(HEAD + DRAWS.format(size=10**8))
     runs: dict[str, Callable[[str], Cost]] = {
@@ -119,7 +140,7 @@ def workers(folder: Path) -> None:
         row(
             f"{name}, two workers",
             f"{two}, {one.seconds / two.seconds:.2f} times as fast",
-            "1.6 times",
+            "1.8 times",
         )
 
 
@@ -136,13 +157,13 @@ def growth(folder: Path) -> None:
                 assert made == size, f"The simulation stopped after {made} draws."
         small, large = costs
         row(f"{base:,} {name}", small)
-        ratio = f"{large}, {large.seconds / small.seconds:.2f} times"
+        ratio = f"{large}, {large.processor_seconds / small.processor_seconds:.2f} times in CPU"
         row(f"{10 * base:,} {name}", ratio, "11 times, same memory")
         row("  without start-up and the report", f"{checking[1] / checking[0]:.2f} times")
 
 
 def main() -> None:
-    parts = {"start": start, "all": whole, "workers": workers, "growth": growth}
+    parts = {"start": start, "all": whole, "release": release, "workers": workers, "growth": growth}
     if not set(sys.argv[1:]) <= parts.keys():
         sys.exit(__doc__)
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")

@@ -19,18 +19,21 @@ def test_the_tutorial(tmp_path, monkeypatch, capfd):
         shutil.copytree(TOP / "examples" / "from_latex", tmp_path, dirs_exist_ok=True)
     )
     page = (TOP / "docs" / "tutorial.md").read_text()
-    draft = tmp_path / "draft.py"
+    draft, shown = tmp_path / "draft.py", []
     for language, block in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
         if language == "python":
             earlier = "" if block.startswith("from verify") else draft.read_text()
             draft.write_text(earlier + block)
+            continue
+        if language == "text":
+            shown += block.splitlines()
             continue
         for line in block.splitlines():
             command, _, code = line.partition("# exits with")
             assert main(shlex.split(command)[1:]) == int(code or 0), line
     printed = capfd.readouterr().out
     assert re.findall(r"^lem:log +(\w+)", printed, re.MULTILINE) == ["refuted", "proved"]
-    assert "eq:exp is unfilled: x real" in printed
+    assert [line for line in shown if line.split() and line.strip() not in printed] == []
     assert re.findall(r"^(\S+): \S+, (link \d)", printed, re.MULTILINE) == [
         ("proof.tex:8", "link 2")
     ]

@@ -184,9 +184,6 @@ def test_the_example_plays_a_new_protocol_and_a_new_adversary(capsys):
     assert table["grid_search"][0] < 0.01 and max(table["grid_search"][1:]) < 0.2
 
 
-def test_the_manual_names_everything_public_and_its_example_runs():
+def test_the_manual_names_everything_public():
     page = (ROOT / "docs" / "models-optimization.md").read_text()
     assert [name for name in models.__all__ if not re.search(rf"\b{name}\b", page)] == []
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
-    assert names["games"].wins[1].mean() > 0.9

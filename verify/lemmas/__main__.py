@@ -27,6 +27,7 @@ CHAPTERS = (
     "maximal",
     "divergences",
     "information",
+    "fano",
 )
 
 

@@ -40,19 +40,25 @@ def determined(page: Page, goal: Determined) -> Proof | None:
         if proof := by(within=path):
             return proof
     if not isinstance(goal.term, tree.Random):
-        return by()
+        return by() or _by_an_equation(page, goal)
     add_instances(page, goal)
     for fact in list(page.state.known.values()):
         match fact:
             case Determined(term, given) if canonical(term) == canonical(goal.term):
                 if proof := page.finish(EVIDENT) or by(through=given):
                     return proof
-    for fact in list(sure_relations(page)):
-        other = canonical(fact.left + fact.right - goal.term)
-        if fact.operator == "==" and canonical(goal.term) in map(canonical, tree.children(fact)):  # type: ignore[arg-type]
-            trial, values = page.copy(), {"X": goal.term, "Y": other, "H": goal.given}
-            if trial.cite("equal to a determined variable", LIGHT, True, **values):
-                return trial.finish(EVIDENT)
+    return _by_an_equation(page, goal)
+
+
+def _by_an_equation(page: Page, goal: Determined) -> Proof | None:
+    """The other side is also tried as it is written, where its parts may be among those given."""
+    for fact in [one for one in sure_relations(page) if one.operator == "=="]:
+        for own, other in ((fact.left, fact.right), (fact.right, fact.left)):
+            is_ours = canonical(own) == canonical(goal.term)
+            for value in dict.fromkeys([canonical(other), other]) if is_ours else ():
+                trial, values = page.copy(), {"X": goal.term, "Y": value, "H": goal.given}
+                if trial.cite("equal to a determined variable", LIGHT, True, **values):
+                    return trial.finish(EVIDENT)
     return None
 
 

@@ -25,6 +25,7 @@ CHAPTERS = (
     "sums",
     "concentration",
     "maximal",
+    "measures",
     "divergences",
     "information",
     "fano",

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, TypeAlias
 
 from verify.kernel import reading, trust
-from verify.kernel.general import densities, information, leaves, lemmas, outcomes, shelf
+from verify.kernel.general import densities, information, leaves, lemmas, measures, outcomes, shelf
 from verify.kernel.general.sorting import require_sort
 from verify.kernel.general.states import FALSE, Branch, Deduction, State, opening
 from verify.kernel.goals import Task
@@ -113,6 +113,7 @@ ON_THE_GOAL: dict[str, Callable[[State, Data], State]] = {
     "surely": outcomes.surely, "law": outcomes.law,
     "densities": densities.densities, "copies": densities.copies,
     "information": information.information,
+    "reweighed": measures.reweighed, "shifted": measures.shifted, "frozen": measures.frozen,
 }  # fmt: skip
 BRANCHING: dict[str, Callable[[State, Data], list[Branch]]] = {
     "split": split, "cases": cases, "induction": induction,

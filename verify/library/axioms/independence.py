@@ -45,6 +45,11 @@ ONE_BY_ONE = Fact(
     statement="X[i] independent for i in a..b",
     given=f"{_ENDS}; (X[i], X[a..i - 1] independent) for i in a..b",
 )
+AFTER_A_PAST = Fact(
+    name="independent of a past",
+    statement="X[a..b], H independent",
+    given=f"{_ENDS}; H random; (X[i], joint(H, X[a..i - 1]) independent) for i in a..b",
+)
 
 SAME_MEAN = Fact(name="one law", statement="E[f(X)] == E[f(Y)]", given=_ALIKE)
 SAME_VECTOR = Fact(name="one law of vectors", statement="E[X] == E[Y]", given=_ALIKE)

@@ -22,6 +22,7 @@ from verify.prove.general.information.search import InformationSearch
 from verify.prove.general.pages import Page, Proof
 from verify.prove.general.probability import hints as hints_of_chance
 from verify.prove.general.probability.laws import add_laws
+from verify.prove.general.probability.measures import add_definedness
 from verify.prove.general.probability.search import ChanceSearch
 from verify.prove.general.probability.tails import NEAR_MISSES
 from verify.prove.general.search import Exhausted, Search
@@ -67,6 +68,8 @@ def find_proof(
         search.budget, search.steps = _BUDGETS[effort], _ROUNDS[1][1]
         if isinstance(hint, Show):
             claim = shapes.joined("and", guarded(hint.formula))
+            with suppress(Exhausted):
+                add_definedness(page, hint.formula)
             if (proof := _proved(page.beside(claim), search, hint.formula)) is None:
                 left = _left(search, hint.formula)
                 return Attempt(None, " ".join([f"A hint was not proved. {left}", *notes]))
@@ -84,6 +87,8 @@ def find_proof(
                 for missing in (lemmas.apply(page, hint, *later) or [])[:1]:
                     notes.append(f"{hint.name} would apply if {shown(missing)} were shown.")
     search.budget = _BUDGETS[effort]
+    with suppress(Exhausted):
+        add_definedness(page, assertion.formula)
     if (proof := _proved(page, search, assertion.formula)) is None:
         notes += search.memory.get(NEAR_MISSES, {}).values()
         return Attempt(None, " ".join([_left(search, assertion.formula), *notes]))

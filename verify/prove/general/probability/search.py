@@ -9,8 +9,10 @@ from verify.kernel.general.leaves import is_open
 from verify.prove.general import ranges, termwise
 from verify.prove.general.pages import DIRECT, EVIDENT, LIGHT, Page, Proof
 from verify.prove.general.probability import (
+    blocks,
     dependence,
     integrability,
+    measures,
     moves,
     outcomewise,
     tails,
@@ -35,9 +37,9 @@ class ChanceSearch(Search):
             case tree.Integrable():
                 return integrability.integrable(page, goal)
             case tree.Determined():
-                return dependence.determined(page, goal)
+                return dependence.determined(page, goal) or blocks.determined(page, goal)
             case tree.Independent():
-                return dependence.independent(page, goal)
+                return dependence.independent(page, goal) or blocks.independent(page, goal)
             case tree.Surely():
                 return _almost_surely(page, goal, level)
             case _ if is_open(goal) and has_mean(goal) and not isinstance(goal, tree.Implication):
@@ -111,6 +113,8 @@ def _almost_surely(page: Page, goal: tree.Surely, level: int) -> Proof | None:
 def _of_means(page: Page, level: int) -> Proof | None:
     goal = page.state.goal
     moves.add_instances(page, goal)
+    if level > LIGHT and measures.add_changes(page) and (proof := page.finish(EVIDENT)):
+        return proof
     if proof := _as_numbers(page, min(level, DIRECT)):
         return proof
     names = tree.free_names(goal)

@@ -1,5 +1,6 @@
 """Proofs in steps: what a claim may take from those that its hints name."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -55,7 +56,8 @@ def test_a_citation_is_assumed_at_any_depth(cited):
     assert not failures(cited.claims)
     for shown in (as_text(claim_in_full(twice)), as_text(claim_in_brief(twice)), render(cited)):
         assert "proved, assuming euler" in shown
-    assert render(cited).count("link hinted") == 2
+    (tree,) = re.findall('<ul class="tree">.*', render(cited))
+    assert re.findall('href="#(.*?)"', tree) == ["twice", "gap", "euler"]
 
 
 def test_an_open_step_proves_nothing(cited):

@@ -62,7 +62,7 @@ def test_results_render_in_a_notebook():
 def test_values_beyond_floats_are_plotted_as_logarithms():
     paper = Paper("test")
     paper.claim("tiny", "exp(-n) <= 2^-n", "n > 0", at={"n": [1000, 5000]})
-    assert "log₁₀ of the value" in render(verify.run(paper))
+    assert "log₁₀ of exp(-n)" in render(verify.run(paper))
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,9 @@ def test_a_refutation_has_a_script_that_reproduces_both_sides(statement, given):
 
     done = run(made.script)
     assert done.returncode == 0, done.stderr
-    printed = [float(number) for number in done.stdout.split()]
+    left, right, conclusion = done.stdout.splitlines()
+    printed = [float(left.removeprefix("left side:")), float(right.removeprefix("right side:"))]
+    assert conclusion.endswith("so it fails here.")
     witness = next(one.witness for one in result.evidence if one.witness)
     for shown, stored in zip(printed, (witness.left, witness.right), strict=True):
         numerator, _, denominator = stored.lo.partition("/")

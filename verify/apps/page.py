@@ -16,7 +16,8 @@ from rich.cells import cell_len, set_cell_size
 from verify.claims.evidence import Figure
 from verify.report.console import one_line, say
 from verify.report.files import to_json, write_files
-from verify.report.html.plot import draw, stylesheet
+from verify.report.html.page import stylesheet
+from verify.report.html.plot import draw_together
 from verify.report.lock import locked
 
 _WIDEST_CELL = 48
@@ -114,7 +115,7 @@ def _html(block: Block) -> str:
     if isinstance(block, Heading):
         return f"<h2>{_text(block.text)}</h2>"
     if isinstance(block, Plots):
-        return f'<div class="plots">{"".join(map(draw, block.figures))}</div>'
+        return f'<div class="plots">{"".join(draw_together(block.figures))}</div>'
     if isinstance(block, str):
         return f"<p>{_text(block)}</p>"
     rows = [_html_row("th", block.header, block.align)]

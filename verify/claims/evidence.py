@@ -87,7 +87,10 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Series:
-    """One data set of a figure. `lower` and `upper` draw an interval round each `y`."""
+    """One data set of a figure. `lower` and `upper` draw an interval round each `y`.
+
+    For a bound, `allowed` is the side of it on which the quantity may lie.
+    """
 
     label: str
     x: list[float]
@@ -95,6 +98,12 @@ class Series:
     style: Literal["line", "dashed", "points", "bars"] = "line"
     lower: list[float] | None = None
     upper: list[float] | None = None
+    allowed: Literal["below", "above"] | None = None
+
+
+def allowed_side(operator: str) -> Literal["below", "above"] | None:
+    """Of the right side, for the left."""
+    return "below" if "<" in operator else "above" if ">" in operator else None
 
 
 @dataclass(frozen=True)

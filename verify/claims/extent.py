@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import takewhile
 
 from verify.claims.claim import Claim
@@ -10,11 +11,18 @@ from verify.claims.instances import describe
 from verify.claims.result import Verdict
 from verify.claims.verdict import Judgement, deciding_routes, is_asymptotic
 
+TRY_INSTANCES = "Name instances with `at`, where it can be enclosed and simulated."
 _SCOPE_LENGTH = 36
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{('es' if noun.endswith('s') else 's') * (count != 1)}"
+
+
+def without_spent_advice(claim: Claim, evidence: list[Evidence]) -> list[Evidence]:
+    """An engine does not know whether the claim already names instances."""
+    spent = f" {TRY_INSTANCES}" if claim.instances else ""
+    return [replace(one, summary=one.summary.replace(spent, "")) for one in evidence]
 
 
 def scope(

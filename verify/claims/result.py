@@ -193,13 +193,17 @@ class ClaimResult:
 
 @dataclass(frozen=True)
 class PaperSummary:
-    """`unclaimed` lists the results in the paper's LaTeX source that have no claim."""
+    """`unclaimed` lists the results in the paper's LaTeX source that have no claim.
+
+    `theorems` has the numbered result that each id states, also for claims that were not run.
+    """
 
     title: str
     citation: str = ""
     note: str = ""
     unclaimed: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    theorems: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

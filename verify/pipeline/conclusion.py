@@ -11,7 +11,7 @@ from typing import Any
 
 from verify.claims.claim import Claim
 from verify.claims.evidence import Evidence, Figure, Method, Outcome
-from verify.claims.extent import counted, not_checked, scope
+from verify.claims.extent import counted, not_checked, scope, without_spent_advice
 from verify.claims.faults import ClaimFault, Declined, brief_message, place_of
 from verify.claims.instances import as_text
 from verify.claims.links import with_links
@@ -92,6 +92,7 @@ def conclude(
     claim: Claim, evidence: list[Evidence], pinned: dict[str, str], instances: int, named: int = 0
 ) -> ClaimResult:
     """`instances` were tried, of the `named` that the author gave."""
+    evidence = without_spent_advice(claim, evidence)
     judgement = judge(evidence, len(claim.statement.parts), bool(pinned))
     extent = f"{instances:,} of " * (instances < named) + counted(max(instances, named), "instance")
     gaps = not_checked(claim, judgement, evidence)

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from verify.claims.bounds import shown
 from verify.claims.evidence import Evidence, Method, Outcome
+from verify.claims.extent import TRY_INSTANCES
 from verify.claims.instances import describe
 from verify.claims.result import Effort
 from verify.intervals.enclosure import Undefined
@@ -42,7 +43,6 @@ _STEPS = {
 _POINTS = 3
 _FIRST_CLIMBS, _CLIMBS = 12, 40
 _THOROUGH = Tactics(thorough=True)
-_TRY_INSTANCES = "Name instances with `at`, where it can be enclosed and simulated."
 _ADVICE = "Narrow the range in `given`, or rewrite the term."
 
 
@@ -240,7 +240,7 @@ class _Decision:
         if isinstance(stop := case.derived, contexts.Undefined | NoMethod):
             term = to_text(stop.term or self.problem.relation)
             if isinstance(stop, NoMethod):
-                advice = f" {_TRY_INSTANCES}" if self.problem.variables else ""
+                advice = f" {TRY_INSTANCES}" if self.problem.variables else ""
                 cause = stop.told(self.problem.relation, *self.problem.domain.conditions)
                 return _open(f"No formula was derived for {term}{where}: {cause}.{advice}")
             return _open(f"{term} may be undefined{where}: {stop.cause}. Narrow the range.")

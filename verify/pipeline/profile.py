@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from itertools import takewhile
 
-from verify.claims.evidence import Figure, Series
+from verify.claims.evidence import Figure, Series, allowed_side
 from verify.claims.instances import describe, numbers_of, read_value
 from verify.intervals.enclosure import DomainError, enclose
 from verify.kernel.points import contains, exact_value
@@ -33,12 +33,16 @@ def profile(problem: Sequent, through: Mapping[str, str], is_witness: bool) -> F
             continue
         xs, quantity, bound = ([row[column] for row in rows] for column in range(3))
         names = ("left side", "right side")[:: 1 if relation is problem.relation else -1]
-        series = [Series(names[1], xs, bound, "dashed"), Series(names[0], xs, quantity)]
+        side = allowed_side(relation.operator)
+        series = [
+            Series(f"bound ({names[1]})" if side else names[1], xs, bound, "dashed", allowed=side),
+            Series(f"exact ({names[0]})", xs, quantity),
+        ]
         if is_witness and (marked := _row(line, name, centre)):
             series.append(Series("witness", [marked[0]], [marked[1]], "points"))
         fixed = describe({other: through[other] for other in others})
         caption = f"With {fixed}." if fixed else ""
-        return Figure(f"The two sides along {name}", name, "value", series, caption)
+        return Figure(f"The two sides along {name}", name, names[0], series, caption)
     return None
 
 

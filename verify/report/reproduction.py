@@ -13,7 +13,7 @@ from verify.claims.result import ClaimResult, Verdict
 from verify.claims.wording import as_stored
 from verify.errors import StatementError
 from verify.language.printing import to_text
-from verify.report.reproduction_code import NoRecipe, Writer
+from verify.report.reproduction_code import NoRecipe, Writer, closing_lines
 from verify.report.reproduction_instances import instance_scripts
 from verify.report.reproduction_laws import HELPERS
 from verify.report.reproduction_trial import reproduces
@@ -97,8 +97,7 @@ def _scripts(
             f"import mpmath\nfrom mpmath import mp, mpf\n\nmp.dps = {min(precision, 20_000)}",
             *helpers,
             *sources,
-            f"{body}\nprint(mp.nstr(left, 20), mp.nstr(right, 20))\n"
-            f'assert {test}, "not reproduced"\n',
+            "\n".join([body, *closing_lines(relation.operator, test), ""]),
         ]
         yield Reproduction("\n\n".join(blocks), writer.trusted), bool(sources)
 

@@ -22,6 +22,16 @@ _RESERVED |= {"range", "int", "sum", "sorted", "str", "isinstance", *HELPERS}
 _RESERVED |= {one.mpmath.partition("(")[0] for one in FUNCTIONS.values() if one.mpmath}
 
 
+def closing_lines(operator: str, test: str) -> list[str]:
+    """They show both sides, and say that the claim fails if `test` bears that out."""
+    return [
+        'print("left side: ", mp.nstr(left, 20))',
+        'print("right side:", mp.nstr(right, 20))',
+        f'assert {test}, "not reproduced"',
+        f'print("The claim needs left {operator} right, so it fails here.")',
+    ]
+
+
 class NoRecipe(Exception):
     """mpmath has no plain way to compute this term."""
 

@@ -19,7 +19,7 @@ from verify.language.instances import (
 )
 from verify.language.printing import to_text
 from verify.report.reproduction_chance import CHANCE_HELPERS, chance_code
-from verify.report.reproduction_code import NoRecipe, Writer
+from verify.report.reproduction_code import NoRecipe, Writer, closing_lines
 from verify.report.reproduction_laws import HELPERS
 from verify.terms import chance, logic, tree
 from verify.terms.sequent import Assertion
@@ -320,8 +320,7 @@ def _failures(
                 f"# {to_text(formula)}",
                 f"left = {writer.code(left)}",
                 f"right = {writer.code(right)}",
-                "print(mp.nstr(left, 20), mp.nstr(right, 20))",
-                f'assert not near(left - right) {operator} 0, "not reproduced"',
+                *closing_lines(operator, f"not near(left - right) {operator} 0"),
             ]
         case tree.Quantifier("all", body, variable, sort, lower, upper) if (
             variable in writer.chosen
@@ -341,4 +340,8 @@ def _failures(
             for part in parts:
                 yield from _failures(writer, assertion, part)
     if not isinstance(formula, tree.Relation) or is_vector(formula.left - formula.right):
-        yield [f"# {to_text(formula)}", f'assert not {writer.event(formula)}, "not reproduced"']
+        yield [
+            f"# {to_text(formula)}",
+            f'assert not {writer.event(formula)}, "not reproduced"',
+            'print("The hypotheses hold here, and the claim fails.")',
+        ]

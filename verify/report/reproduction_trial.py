@@ -45,7 +45,7 @@ def _sides(script: str) -> tuple[Decimal, ...] | None:
     from mpmath import mp
 
     printed: list[str] = []
-    names: dict[str, Any] = {"print": lambda *shown: printed.extend(shown)}
+    names: dict[str, Any] = {"print": lambda *shown: printed.extend(shown[1:])}
     limited = _limiter()
     try:
         with mp.workprec(mp.prec), alarm(_BACKSTOP_SECONDS):

@@ -32,3 +32,13 @@ def remark(claim: ClaimResult) -> str:
     if claim.wording.cited and expected is Verdict.UNDECIDED:
         return "cited"
     return "as expected" if claim.verdict == expected else f"expected {expected}"
+
+
+def is_failed_reading(claim: ClaimResult) -> bool:
+    """A way to read the paper that is false. The paper does not say it, so it is not its error."""
+    return claim.verdict is Verdict.REFUTED and claim.notes.consequence == "misreading"
+
+
+def is_false(claim: ClaimResult) -> bool:
+    """Refuted, and said by the paper."""
+    return claim.verdict is Verdict.REFUTED and not is_failed_reading(claim)

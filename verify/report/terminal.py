@@ -15,7 +15,8 @@ from verify.claims.result import ClaimResult, Link, PaperSummary, Results, Verdi
 from verify.language.instances import CHANCES
 from verify.report.console import Part, one_line, printable, say, unstyled
 from verify.report.places import failures
-from verify.report.standing import Standing, remark, standing
+from verify.report.standing import Standing, is_failed_reading, remark, standing
+from verify.report.theorems import NumberedResult, numbered_results
 from verify.report.witness_tables import witness_text
 
 Line: TypeAlias = list[Part]
@@ -42,7 +43,8 @@ def as_text(lines: list[Line]) -> str:
 
 def claim_in_brief(claim: ClaimResult, id_width: int = 0, *, resumed: bool = False) -> list[Line]:
     """The id, verdict, scope and time, with more below only if the claim needs attention."""
-    notes = [note for note in (remark(claim), *claim.flags, "resumed" * resumed) if note]
+    reading = "a reading, not the paper's" * is_failed_reading(claim)
+    notes = [note for note in (reading, remark(claim), *claim.flags, "resumed" * resumed) if note]
     scope = one_line(claim.scope) + (f" ({', '.join(notes)})" if notes else "")
     columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDEST_LINE
     scope_width = max(0, min(columns, _WIDEST_LINE) - max(id_width, len(claim.id)) - 23)
@@ -77,15 +79,20 @@ def paper_notices(papers: Sequence[PaperSummary]) -> list[Line]:
 
 def summary(results: Results) -> list[Line]:
     lines: list[Line] = []
+    readings = {claim.id for claim in results.claims if is_failed_reading(claim)}
+    numbered = numbered_results(results)
+    tabled = {one.id for result in numbered for one in result.parts}
     for claim in results.claims:
-        if claim.rests_on_refuted:
-            steps = ", ".join(claim.rests_on_refuted)
-            lines += _field("", f"{claim.id} rests on a refuted step: {steps}")
+        steps = [id for id in claim.rests_on_refuted if id not in readings]
+        if steps and claim.id not in tabled:
+            lines += _field("", f"{claim.id} rests on a refuted step: {', '.join(steps)}")
     lines += paper_notices(results.papers)
     lines += [[failure] for claim in results.claims for failure in failures(claim)]
+    lines += [[]] * bool(lines and numbered) + _theorems(numbered)
 
-    counts = Counter(claim.verdict for claim in results.claims)
-    expected = Counter(c.verdict for c in results.claims if c.verdict == c.notes.expect)
+    counted = [claim for claim in results.claims if claim.id not in readings]
+    counts = Counter(claim.verdict for claim in counted)
+    expected = Counter(c.verdict for c in counted if c.verdict == c.notes.expect)
     total = len(results.claims)
     tally: Line = [(f"{total} claim{'' if total == 1 else 's'} in {results.seconds:.1f} s", "bold")]
     for place, verdict in enumerate(verdict for verdict in Verdict if counts[verdict]):
@@ -93,9 +100,41 @@ def summary(results: Results) -> list[Line]:
         if expected[verdict]:
             some = "" if expected[verdict] == counts[verdict] else f"{expected[verdict]} "
             tally.append(f" ({some}as expected)")
+    if readings:
+        words = "reading that fails" if len(readings) == 1 else "readings that fail"
+        tally += [", " if counted else ": ", f"{len(readings)} {words}"]
     lines = [*([[], *lines] if lines else []), [], tally]
     if surprises := [c.id for c in results.claims if standing(c) != Standing.AS_EXPECTED]:
         lines += _field("", f"To look at: {', '.join(surprises)}")
+    return lines
+
+
+def _theorems(numbered: Sequence[NumberedResult]) -> list[Line]:
+    """A line for each, and below it the false steps of its printed proof and its open links."""
+    verdicts = ["; ".join(label.words for label in one.labels) for one in numbered]
+    name_width = max((len(one_line(one.name)) for one in numbered), default=0) + 2
+    width, lines, paper = max(map(len, verdicts), default=0), list[Line](), None
+    for result, verdict in zip(numbered, verdicts, strict=True):
+        if result.paper != paper:
+            lines.append([(one_line(paper := result.paper), "bold")])
+        printed = result.printed_label
+        remarks = [f"printed proof: {printed.words}"] if printed else []
+        remarks += ["wording reconstructed"] * result.is_reconstructed
+        lines.append(
+            [
+                "  " + one_line(result.name).ljust(name_width),
+                (verdict, STYLES[result.labels[0].verdict]),
+                (" " * (width + 2 - len(verdict)) + "; ".join(remarks)).rstrip(),
+            ]
+        )
+        margin = " " * (name_width + 4)
+        for words, ids in (
+            ("false", [one.id for one in result.false_steps]),
+            ("open", [one.id for one in result.open_links]),
+            ("not run", result.unchecked),
+        ):
+            text = f"{words}: {', '.join(ids)}"
+            lines += [[(line, "dim")] for line in _wrapped(text, margin, margin + "  ") if ids]
     return lines
 
 
@@ -104,6 +143,7 @@ def claim_in_full(claim: ClaimResult, *, steps: bool = True) -> list[Line]:
     tight, typed = claim.tightening, claim.typed
     fields: list[tuple[str, str | None]] = [
         ("Paper", ", ".join(part for part in (claim.paper, notes.where) if part)),
+        ("States", notes.theorem),
         ("LaTeX", f"{typed.source}\n{typed.latex}".strip() if typed else ""),
         ("Statement", wording.statement),
         ("Given", wording.given),
@@ -123,6 +163,7 @@ def claim_in_full(claim: ClaimResult, *, steps: bool = True) -> list[Line]:
         ("Follows from", ", ".join(claim.follows_from)),
         ("Finding", notes.finding if claim.verdict == notes.expect else ""),
         ("Mended by", notes.mended_by),
+        ("Counts as", "a reading that fails, not the paper's error" * is_failed_reading(claim)),
         ("Caveat", notes.caveat),
         ("Rests on", ", ".join(f"{step} (refuted)" for step in claim.rests_on_refuted)),
         ("Trusts", ", ".join(claim.trusts)),

@@ -30,7 +30,10 @@ class NoClaims(InputError):
 
 @dataclass(frozen=True)
 class Catalog:
-    """`paths` are the targets that, given again, load the same claims."""
+    """`paths` are the targets that, given again, load the same claims.
+
+    A report may show them. `reachable` has the same as paths that work from the working folder.
+    """
 
     entries: dict[str, Entry]
     selected: list[Entry]
@@ -38,6 +41,7 @@ class Catalog:
     paths: list[str]
     workspace: Workspace
     certificates: Certificates = field(default_factory=Certificates)
+    reachable: list[str] = field(default_factory=list)
 
 
 def load_catalog(targets: Sequence[Target]) -> Catalog:
@@ -69,7 +73,16 @@ def load_catalog(targets: Sequence[Target]) -> Catalog:
     chosen = {id(entry.claim) for entry in selected}
     summaries = [summarise(p) for p in papers if any(id(claim) in chosen for claim in p.claims)]
     shown = [shown_path(path).as_posix() for path in paths]
-    return Catalog(by_id, selected, summaries, shown, workspace)
+    return Catalog(
+        by_id, selected, summaries, shown, workspace, reachable=list(map(_from_here, paths))
+    )
+
+
+def _from_here(path: Path) -> str:
+    try:
+        return Path(os.path.relpath(path.resolve()) if path.is_absolute() else path).as_posix()
+    except ValueError:  # It is on another drive.
+        return path.as_posix()
 
 
 def _sort_targets(targets: Sequence[Target]) -> tuple[list[Paper], list[Path], list[str]]:

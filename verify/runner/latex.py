@@ -16,8 +16,13 @@ def summarise(paper: Paper) -> PaperSummary:
         document = paper.source.document if paper.source else None
     except InputError as error:
         raise InputError(f"{Path(paper.file).name}:{paper.line}: {error}") from None
+    theorems = {
+        claim.id: claim.notes.theorem
+        for claim in paper.claims
+        if claim.notes.theorem and claim.notes.consequence != "misreading"
+    }
     if document is None:
-        return PaperSummary(paper.title, paper.citation, paper.note)
+        return PaperSummary(paper.title, paper.citation, paper.note, theorems=theorems)
     covered, warnings = set(), list(document.warnings)
     for claim in paper.claims:
         if label := label_of(claim.id, document.labels):
@@ -30,4 +35,4 @@ def summarise(paper: Paper) -> PaperSummary:
         for result in document.results
         if covered.isdisjoint(result.inner_labels)
     ]
-    return PaperSummary(paper.title, paper.citation, paper.note, unclaimed, warnings)
+    return PaperSummary(paper.title, paper.citation, paper.note, unclaimed, warnings, theorems)

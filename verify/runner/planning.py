@@ -53,7 +53,7 @@ def job_for(entry: Entry, catalog: Catalog, settings: Settings) -> Job:
     own = replace(own, probe=own.probe and bool(entry.claim.quantities))
     # Shared among all that were loaded, so that a claim run alone makes the same draws.
     share = settings.error_budget / len(catalog.entries)
-    replay = _replay([*catalog.paths, entry.id], own) if entry.roots else ""
+    replay = _replay([*catalog.reachable, entry.id], own) if entry.roots else ""
     stored = None if own.pinned else catalog.certificates.of(entry.claim, settings.effort)
     return Job(entry, replace(own, error_budget=share, stored=stored), replay)
 

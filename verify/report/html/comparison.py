@@ -2,32 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import math
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import cached_property
 
 from markupsafe import Markup
 
 from verify.claims.bounds import context, ends, shown
-from verify.claims.evidence import Bounds, Evidence, Figure, Measurement, Method, Series
+from verify.claims.evidence import (
+    UNBOUNDED,
+    Bounds,
+    Evidence,
+    Figure,
+    Measurement,
+    Method,
+    Series,
+    allowed_side,
+)
 from verify.claims.instances import describe
+from verify.language.printing import to_text
+from verify.report.html.markup import lettered
 from verify.report.html.plot import draw
+from verify.terms import tree
 
-_MAX_TICKS = 12
+_SLOTS, _MOST_PLOTS, _MOST_LINES = 8, 3, 5
+_LONGEST_LABEL = 30
+_Row = dict[str, Measurement]
 
 
 @dataclass
 class Comparison:
     """The measurements of one part of a statement, by instance and then by method."""
 
-    is_flipped: bool
-    is_identity: bool
+    relation: tree.Relation
     rows: dict[str, dict[str, Measurement]] = field(default_factory=dict)
     columns: list[str] = field(default_factory=list)
     is_only_probed: bool = True
 
     def add(self, evidence: Evidence) -> None:
-        measured = [one for one in evidence.measurements if not one.is_bin]
+        measured = [one for one in evidence.measurements if not (one.is_bin or is_bare(one))]
         if not measured:
             return
         self.is_only_probed &= evidence.probed and evidence.method is not Method.SIMULATION
@@ -40,6 +56,14 @@ class Comparison:
             self.columns.append(name)
         for one in measured:
             self.rows.setdefault(describe(one.at), {})[name] = one
+
+    @cached_property
+    def is_flipped(self) -> bool:
+        return tree.quantity_side(self.relation) is not self.relation
+
+    @property
+    def is_identity(self) -> bool:
+        return self.relation.operator == "=="
 
     @property
     def bound_name(self) -> str:
@@ -55,10 +79,11 @@ class Comparison:
     def points(self) -> list[dict[str, str]]:
         return [next(iter(row.values())).at for row in self.rows.values()]
 
-    @property
+    @cached_property
     def varying(self) -> list[str]:
         points = self.points
-        return [name for name in points[0] if len({point.get(name) for point in points}) > 1]
+        names = dict.fromkeys(name for point in points for name in point)
+        return [name for name in names if len({point.get(name) for point in points}) > 1]
 
     @property
     def fixed(self) -> dict[str, str]:
@@ -72,29 +97,62 @@ class Comparison:
         first = next(iter(row.values()))
         return first.left if self.is_flipped else first.right
 
-    def plot(self) -> Markup:
-        rows = list(self.rows.values())
-        xs, x_label, ticks = self._positions()
-        cells = [self.bound(row) for row in rows]
-        cells += [self.quantity(one) for row in rows for one in row.values()]
-        scale, y_label, log_y = _scale([end for cell in cells for end in ends(cell)])
-        bounds = {x: self.bound(row) for x, row in zip(xs, rows, strict=True)}
-        series = [_series(self.bound_name, bounds, scale, ticks is None, {})]
-        for name in self.columns:
+    def plots(self) -> Iterator[Markup]:
+        """Against the one number that varies, or else by instance with its values beneath it."""
+        rows, names = list(self.rows.values()), self.varying
+        xs = [_number(point.get(names[0], "")) for point in self.points] if names else []
+        if len(names) == 1 and all(abs(x) < 1e200 for x in xs) and len(set(xs)) == len(xs):
+            is_log = min(xs) > 0 and max(xs) > 30 * min(xs)
+            figure = self._figure(dict(zip(xs, rows, strict=True)), 0.0)
+            yield draw(replace(figure, x_label=names[0], log_x=is_log))
+        elif not self.is_only_probed:  # The engine's own points follow no parameter.
+            yield from self._by_instance(rows)
+
+    def _by_instance(self, rows: list[_Row]) -> Iterator[Markup]:
+        def value(row: _Row, name: str) -> str:
+            return next(iter(row.values())).at.get(name, "")
+
+        def order(row: _Row) -> list[tuple[bool, float, str]]:
+            texts = [value(row, name) for name in reversed(names)]
+            return [(False, x, "") if (x := _number(t)) == x else (True, 0, t) for t in texts]
+
+        names = sorted(self.varying, key=lambda name: -len({value(row, name) for row in rows}))
+        rows = sorted(rows, key=order)
+        size = math.ceil(len(rows) / math.ceil(len(rows) / _SLOTS))
+        for start in range(0, len(rows), size)[:_MOST_PLOTS]:
+            part = rows[start : start + size]
+            slots = {name: [value(row, name) for row in part] for name in names[:_MOST_LINES]}
+            figure = self._figure({float(x): row for x, row in enumerate(part)}, 0.2)
+            if len(part) < len(rows):
+                which = f"Instances {start + 1} to {start + len(part)} of {len(rows)}. "
+                figure = replace(figure, caption=which + figure.caption)
+            yield draw(figure, slots)
+
+    def _figure(self, rows: dict[float, _Row], spread: float) -> Figure:
+        """The methods stand `spread` apart."""
+        cells = [self.bound(row) for row in rows.values()]
+        cells += [self.quantity(one) for row in rows.values() for one in row.values()]
+        scale, prefix, log_y = _scale([end for cell in cells for end in ends(cell)])
+        oriented = tree.quantity_side(self.relation)
+        bound = _series(self.bound_name, {x: (self.bound(r), None) for x, r in rows.items()}, scale)
+        series = [replace(bound, style="dashed", allowed=allowed_side(oriented.operator))]
+        for place, name in enumerate(self.columns):
+            shift = spread * (place - (len(self.columns) - 1) / 2)
             column = {
-                x: self.quantity(row[name]) for x, row in zip(xs, rows, strict=True) if name in row
+                x + shift: (self.quantity(row[name]), self._observed(row[name]))
+                for x, row in rows.items()
+                if name in row
             }
-            seen = {
-                x: frequency
-                for x, row in zip(xs, rows, strict=True)
-                if name in row and (frequency := self._observed(row[name])) is not None
-            }
-            series.append(_series(self.label(name), column, scale, False, seen))
-        log_x = ticks is None and min(xs) > 0 and max(xs) > 30 * min(xs)
-        title = "The two sides" if self.is_identity else "The bound and the quantity"
-        is_audited = any(name.startswith("audited") for name in self.columns)
-        caption = "The audit's figure is a lower limit." if is_audited else ""
-        return draw(Figure(title, x_label, y_label, series, caption, log_x, log_y), ticks)
+            series.append(_series(self.label(name), column, scale))
+        caption = ""
+        if any(name.startswith("audited") for name in self.columns):
+            caption = "The audit's figure is a lower limit."
+        elif any(one.lower for one in series):
+            caption = "Bars are confidence intervals or enclosures."
+        title = "The two sides" if self.is_identity else "The quantity against its bound"
+        against = f", by {lettered(', '.join(self.varying))}" * (0 < len(self.varying) <= 3)
+        y_label = prefix + _abridged(to_text(oriented.left))
+        return Figure(title + against, "", y_label, series, caption, log_y=log_y)
 
     def label(self, column: str) -> str:
         """The method alone, numbered where several routes use it."""
@@ -112,17 +170,25 @@ class Comparison:
                 return Decimal(counts["mean"]) if "mean" in counts else None
         return None
 
-    def _positions(self) -> tuple[list[float], str, dict[float, str] | None]:
-        """Against the one number that varies, if there is one, and otherwise by row."""
-        varying, points = self.varying, self.points
-        if len(varying) == 1:
-            texts = [point[varying[0]] for point in points]
-            xs = [float(ends(Bounds(text, text))[0]) for text in texts]
-            if all(abs(x) < 1e200 for x in xs) and len(set(xs)) == len(xs):
-                return xs, varying[0], None
-        numbers = range(1, len(points) + 1)
-        ticks = {float(row): str(row) for row in numbers[:: len(points) // _MAX_TICKS + 1]}
-        return [float(row) for row in numbers], "row of the table", ticks
+
+def is_bare(measurement: Measurement) -> bool:
+    """Whether it says only that a formula held or failed, with no two sides."""
+    return measurement.left == UNBOUNDED == measurement.right
+
+
+def _number(text: str) -> float:
+    return float(ends(Bounds(text, text))[0])
+
+
+def _abridged(term: str) -> str:
+    """The innermost brackets lose their content until it fits on an axis."""
+    term = lettered(term).replace("<=", "≤").replace(">=", "≥").replace("==", "=")
+    while len(term) > _LONGEST_LABEL:
+        inner = max(re.findall(r"\((?!…\))(?:[^()]|\(…\))+\)", term), key=len, default=None)
+        if inner is None:
+            return term[: _LONGEST_LABEL - 1] + "…"
+        term = term.replace(inner, "(…)")
+    return term
 
 
 def _scale(values: list[Decimal]) -> tuple[Callable[[Decimal], float], str, bool]:
@@ -130,24 +196,24 @@ def _scale(values: list[Decimal]) -> tuple[Callable[[Decimal], float], str, bool
     sizes = [value.adjusted() for value in finite if value]
     is_positive = bool(sizes) and min(finite) >= 0
     if is_positive and max(map(abs, sizes)) > 280:
-        return lambda value: float(context(20).log10(value)), "log₁₀ of the value", False
-    return float, "value", is_positive and max(sizes) - min(sizes) >= 3
+        return lambda value: float(context(20).log10(value)), "log₁₀ of ", False
+    return float, "", is_positive and max(sizes) - min(sizes) >= 3
 
 
 def _series(
     label: str,
-    cells: dict[float, Bounds],
+    cells: dict[float, tuple[Bounds, Decimal | None]],
     scale: Callable[[Decimal], float],
-    joined: bool,
-    seen: dict[float, Decimal],
 ) -> Series:
-    rows = []
-    for x, cell in sorted(cells.items()):
-        finite = [end for end in map(scale, ends(cell)) if abs(end) < 1e290]
-        if finite:
-            centre = scale(seen[x]) if x in seen else (finite[0] + finite[-1]) / 2
-            rows.append((x, max(centre, finite[0]), finite[0], finite[-1]))
+    """Each cell has an interval, and the value seen in it if there is one. A midpoint is none."""
+    rows, is_wide = [], False
+    for x, (cell, seen) in sorted(cells.items()):
+        if finite := [end for end in map(scale, ends(cell)) if abs(end) < 1e290]:
+            low, high = finite[0], finite[-1]
+            centre = low if high - low <= 1e-6 * abs(high) else math.nan
+            is_wide |= math.isnan(centre)
+            if seen is not None:
+                centre = y if abs(y := scale(seen)) < 1e290 else math.nan
+            rows.append((x, centre, low, high))
     xs, ys, lower, upper = ([row[column] for row in rows] for column in range(4))
-    if any(high - low > 1e-6 * abs(high) for low, high in zip(lower, upper, strict=True)):
-        return Series(label, xs, ys, "dashed" if joined else "points", lower, upper)
-    return Series(label, xs, ys, "dashed" if joined else "points")
+    return Series(label, xs, ys, "points", *((lower, upper) if is_wide else (None, None)))

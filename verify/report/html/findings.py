@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from verify.claims.result import ClaimResult, Verdict
+from verify.report.standing import is_failed_reading
 
 _KINDS = {
     "false statement": ("False statements", "The result fails as it is stated."),
@@ -26,15 +28,19 @@ _KINDS = {
         "Possibly the transcription's fault",
         "The copy that was checked may differ from the paper here.",
     ),
-    "misreading": ("Misreadings", "Tempting readings that fail. The paper does not make them."),
     "error": ("Claims that could not be checked", "Each is ill-posed, or its code failed."),
     "cited": ("Cited results", "Taken on trust. No counterexample was found."),
     "undecided": ("Open claims", "Neither proved nor refuted."),
 }
+_ERRORS = {
+    "false statement": "false statement", "reconstructed statement": "false statement",
+    "false step": "false step", "reconstructed step": "false step", "misprint": "misprint",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Group:
+    kind: str
     heading: str
     meaning: str
     claims: list[ClaimResult]
@@ -44,10 +50,18 @@ def findings(claims: Sequence[ClaimResult]) -> list[Group]:
     steps = {step for claim in claims for step in claim.steps}
     kinds = [_kind(claim, claim.id in steps) for claim in claims]
     return [
-        Group(*words, [claim for claim, own in zip(claims, kinds, strict=True) if own == kind])
+        Group(
+            kind, *words, [claim for claim, own in zip(claims, kinds, strict=True) if own == kind]
+        )
         for kind, words in _KINDS.items()
         if kind in kinds
     ]
+
+
+def errors_in(paper: str, groups: Sequence[Group]) -> Counter[str]:
+    """How many of each kind. What may be the transcription's fault is not the paper's error."""
+    kinds = (group.kind for group in groups for claim in group.claims if claim.paper == paper)
+    return Counter(_ERRORS[kind] for kind in kinds if kind in _ERRORS)
 
 
 def sentences(claim: ClaimResult) -> str:
@@ -66,6 +80,8 @@ def _kind(claim: ClaimResult, is_step: bool) -> str | None:
         return "cited"
     if claim.verdict is not Verdict.REFUTED:
         return claim.verdict if claim.verdict in _KINDS else None
+    if is_failed_reading(claim):
+        return None
     notes = claim.notes
     kind = notes.consequence or ("false step" if is_step else "false statement")
     if notes.caveat == "transcription":

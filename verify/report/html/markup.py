@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import re
+import unicodedata
+from functools import cache
 
 from markupsafe import Markup, escape
 
 from verify.report.console import printable
 
 _GREEK = "[Α-Ωα-ω]"
+_LIKE_LATIN = "ΑΒΕΖΗΙΚΜΝΟΡΤΥΧο"
+_SPELLINGS = {"eps": "epsilon", "lam": "lamda", "lambda": "lamda"}
 
 
 def element(name: str, /, *content: object, **attributes: object) -> Markup:
@@ -30,6 +34,32 @@ def prose(words: str) -> Markup:
     shown = re.sub(rf"(?<={_GREEK})_([A-Za-z0-9]+)", r"<sub>\1</sub>", str(text(words)))
     powers = rf"\^(?:\((?=[^()]*{_GREEK})([^()<>]+)\)|({_GREEK}))"
     return Markup(re.sub(powers, r"<sup>\1\2</sup>", shown))
+
+
+@cache
+def greek(word: str) -> str:
+    """The letter that `word` spells, unless it would pass for a Latin one, as Eta's would."""
+    spelt = _SPELLINGS.get(word.lower(), word).upper()
+    try:
+        case = "SMALL" if word.islower() else "CAPITAL"
+        letter = unicodedata.lookup(f"GREEK {case} LETTER {spelt}")
+    except KeyError:
+        return word
+    return word if letter in _LIKE_LATIN else letter
+
+
+def lettered(words: str) -> str:
+    """Plain text, with each name that spells a Greek letter as that letter."""
+    return re.sub(r"(?<![^\W_])[A-Za-z]{2,}(?![^\W\d_])", lambda name: greek(name[0]), words)
+
+
+def letter_and_index(name: str) -> tuple[str, str]:
+    """As for x_1, x1 and eps_adv. Any other name has no index."""
+    parts = re.fullmatch(r"([^\W\d_]+)_?(\d+)|([^\W_]+)_(\w+)", name)
+    base, index = (parts[1] or parts[3], parts[2] or parts[4]) if parts else (name, "")
+    if index and (len(greek(base)) == 1 or base == "log"):
+        return greek(base), greek(index)
+    return greek(name), ""
 
 
 def _short(value: object) -> object:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 
 from markupsafe import Markup
@@ -28,13 +28,11 @@ from verify.language.printing import (
     to_text,
 )
 from verify.library import DIVERGENCES, FUNCTIONS
-from verify.report.html.markup import element
-from verify.terms import tree
+from verify.report.html.markup import element, greek, letter_and_index
+from verify.terms import chance, tree
 
 _SIGNS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "-": "−", "<~": "≲"}
 _CHAINS = ({"<", "<=", "=="}, {">", ">=", "=="})
-_LIKE_LATIN = "ΑΒΕΖΗΙΚΜΝΟΡΤΥΧο"
-_SPELLINGS = {"eps": "epsilon", "lam": "lamda", "lambda": "lamda"}
 
 
 def typeset(node: tree.Node, large: bool = False) -> Markup:
@@ -97,7 +95,7 @@ class _Setter:
             return _row(words, self.name(node.variable))
         return _row(words, self.span(node))
 
-    def span(self, node: tree.Quantifier | tree.Fold) -> Markup:
+    def span(self, node: tree.Quantifier | tree.Fold | tree.Slice) -> Markup:
         index, comma = self.name(node.variable), element("mo", ",")
         if (node.lower, node.upper) == (-tree.INFINITY, tree.INFINITY):
             return _row(index, _infix("∈"), element("mi", "ℤ", mathvariant="normal"))
@@ -189,8 +187,57 @@ class _Setter:
         if isinstance(node, tree.Random):
             return self.general(node)
         if isinstance(node, tree.ChanceTerm | tree.OfLaws | tree.Categorical):
-            return element("mtext", to_text(node))
+            return self.of_chance(node)
         return self.general(node)
+
+    def of_chance(self, node: tree.ChanceTerm | tree.OfLaws | tree.Categorical) -> Markup:
+        match node:
+            case tree.Expectation(tree.Conditional(test) as operand) if chance.is_indicator(
+                operand
+            ):
+                return self.conditioned("ℙ", self.node(test), node.given)
+            case tree.Expectation(operand, given):
+                pair = chance.as_covariance(node)
+                name = "𝔼" if pair is None else "Var" if pair[0] == pair[1] else "Cov"
+                listed = self.listed(*dict.fromkeys(pair or [operand]))
+                return self.conditioned(name, listed, given, "[]")
+            case tree.Information(left, right, given) if left == right != tree.NOTHING:
+                return self.conditioned("H", self.members(left), given)
+            case tree.Information(left, right, given):
+                both = _row(self.members(left), element("mo", ";"), self.members(right))
+                return self.conditioned("I", both, given)
+            case tree.Joint(parts):
+                return _fenced(self.listed(*parts))
+            case tree.Slice(body):
+                return element("msub", _fenced(self.node(body)), self.span(node))
+            case tree.Categorical(weights):
+                return self.applied(element("mi", "Categorical"), weights)
+            case tree.Surely(body):
+                return _row(*self.clause(body), _words("almost surely"))
+            case tree.Integrable(term):
+                return _row(self.node(term), _words("integrable"))
+            case tree.Independent(members):
+                return _row(self.members(members), _words("independent"))
+            case tree.Alike(left, right):
+                return _row(self.listed(left, right), _words("identically distributed"))
+            case tree.Determined(term, given):
+                return _row(self.node(term), _words("determined by "), self.node(given))
+            case tree.Distributed(variable, law):
+                return _row(self.node(variable), element("mo", "∼"), self.node(law))
+        return element("mtext", to_text(node))
+
+    def listed(self, *nodes: tree.Node) -> Markup:
+        return _row(element("mo", ",").join(map(self.node, nodes)))
+
+    def members(self, several: tree.Expr) -> Markup:
+        is_list = isinstance(several, tree.Joint) and several.parts
+        return self.listed(*tree.children(several)) if is_list else self.node(several)
+
+    def conditioned(self, head: str, inner: Markup, given: tree.Expr, fences: str = "()") -> Markup:
+        if given != tree.NOTHING:
+            bar = element("mo", "∣", lspace=".3em", rspace=".3em")
+            inner = _row(inner, bar, self.members(given))
+        return _row(element("mi", head, mathvariant="normal"), _fenced(inner, fences))
 
     def general(self, node: tree.GeneralTerm | tree.GeneralFormula) -> Markup:
         match node:
@@ -247,7 +294,7 @@ class _Setter:
         self, head: Markup, *arguments: tree.Node, fences: str = "()", between: str = ","
     ) -> Markup:
         listed = element("mo", between).join(map(self.node, arguments))
-        return _row(head, _fenced(_row(listed), fences))
+        return _row(head, _fenced(listed, fences))
 
     def name(self, name: str) -> Markup:
         return element("mi", name) if name in self.verbatim else _name(name)
@@ -263,7 +310,7 @@ def _look_alikes(node: tree.Node) -> frozenset[str]:
     counts.update({_symbol(part.function) for part in parts if isinstance(part, tree.Call)})
     # Beside a family x, a subscript of x_1 would pass for an index. So would a family's own.
     families = {part.name for part in parts if isinstance(part, tree.Unknown) and part.indices}
-    stems = {_greek(name) for name in families}
+    stems = {greek(name) for name in families}
     lowered = {name: re.search("<msub><mi>(.*?)<", _name(name)) for name in names}
     clashing = {
         name for name, stem in lowered.items() if stem and (name in families or stem[1] in stems)
@@ -341,23 +388,31 @@ def _joined(left: list[Markup], operator: str, right: list[Markup]) -> list[Mark
     return [*left, _infix(operator) + right[0], *right[1:]]
 
 
+@cache
 def _infix(operator: str) -> Markup:
     if operator.isalpha():
         return element("mtext", f"\u00a0{operator}\u00a0")
     return element("mo", _SIGNS.get(operator, operator), form="infix")
 
 
+def _words(words: str) -> Markup:
+    return element("mtext", f" {words}".replace(" ", "\u00a0"))
+
+
 def _row(*parts: Markup) -> Markup:
-    return element("mrow", *parts)
+    return Markup(f"<mrow>{''.join(parts)}</mrow>")
 
 
 def _fenced(inner: Markup, fences: str = "()") -> Markup:
     # Stretched fences are set wide, which only tall contents need.
     is_tall = any(tag in inner for tag in ("<mfrac", "<munder", "<msubsup", "<mtable"))
-    opening, closing = (
-        element("mo", fence, stretchy=str(is_tall).lower(), lspace=0, rspace=0) for fence in fences
-    )
-    return _row(opening, inner, closing)
+    return _row(_fence(fences[0], is_tall), inner, _fence(fences[1], is_tall))
+
+
+@cache
+def _fence(sign: str, is_tall: bool) -> Markup:
+    """At either end of a row, a fence stretches and has no space round it, unless it is told."""
+    return element("mo", sign, stretchy=None if is_tall else "false")
 
 
 def _number(text: str) -> Markup:
@@ -372,26 +427,12 @@ def _number(text: str) -> Markup:
     return power if digits == "1" else _row(element("mn", digits), _infix("×"), power)
 
 
+@cache
 def _name(name: str) -> Markup:
     plain = name.rstrip("'")
-    parts = re.fullmatch(r"([^\W\d_]+)_?(\d+)|([^\W_]+)_(\w+)", plain)
-    base, index = (parts[1] or parts[3], parts[2] or parts[4]) if parts else (plain, "")
-    letter = _greek(base)
-    if index and (len(letter) == 1 or base == "log"):
-        below = element("mn" if index.isdigit() else "mi", _greek(index))
-        shown = element("msub", element("mi", letter), below)
-    else:
-        shown = element("mi", _greek(plain))
+    letter, index = letter_and_index(plain)
+    shown = element("mi", letter)
+    if index:
+        shown = element("msub", shown, element("mn" if index.isdigit() else "mi", index))
     primes = len(name) - len(plain)
     return element("msup", shown, element("mo", "′" * primes)) if primes else shown
-
-
-def _greek(word: str) -> str:
-    """The letter that `word` spells, unless it would pass for a Latin one, as Eta's would."""
-    spelt = _SPELLINGS.get(word.lower(), word).upper()
-    try:
-        case = "SMALL" if word.islower() else "CAPITAL"
-        letter = unicodedata.lookup(f"GREEK {case} LETTER {spelt}")
-    except KeyError:
-        return word
-    return word if letter in _LIKE_LATIN else letter

@@ -2,36 +2,37 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 
 from verify.claims.bounds import shown, shown_apart
-from verify.claims.evidence import UNBOUNDED, Evidence, Figure, Method, Outcome
+from verify.claims.evidence import UNBOUNDED, Figure, Method, Outcome
+from verify.claims.extent import counted
 from verify.claims.instances import describe
 from verify.claims.result import ClaimResult, PaperSummary, Results, Tightening, Verdict
-from verify.claims.wording import as_stored, as_written, vocabulary_of
-from verify.errors import StatementError
-from verify.language.builder import Vocabulary
-from verify.language.parser import Statement, parse_formula
-from verify.report.html.comparison import Comparison
-from verify.report.html.findings import findings, sentences
-from verify.report.html.graph import draw_dependencies
+from verify.report.html.claim_view import ClaimView, library_lemmas
+from verify.report.html.findings import Group, errors_in, findings, sentences
+from verify.report.html.inline import inline
+from verify.report.html.links import Links, badge, place_of
 from verify.report.html.markup import element, prose, text
-from verify.report.html.mathml import typeset, typeset_text
-from verify.report.html.plot import draw
+from verify.report.html.outline import filed
+from verify.report.html.plot import draw_together
 from verify.report.reproduction import reproduction
-from verify.report.standing import remark
+from verify.report.standing import is_failed_reading, remark
+from verify.report.theorems import (
+    Label,
+    NumberedResult,
+    checked_steps,
+    has_proof,
+    label_of,
+    numbered_results,
+)
 from verify.report.witness_tables import witness_shown
-from verify.terms import tree
-from verify.terms.sequent import Domain
 
 _METHODS = {
     Method.SYMBOLIC: "Derivation",
@@ -47,135 +48,68 @@ _OUTCOMES = {
     Outcome.INCONCLUSIVE: ("no decision", Verdict.UNDECIDED),
     Outcome.FAULT: ("fault", Verdict.ERROR),
 }
-_SECTIONS = ("top", "findings", "claims", "structure", "method", "search", "count")
 
 
 @dataclass(frozen=True)
-class ClaimView:
-    """What the template shows of one claim."""
+class _Chapter:
+    """One paper. `roots` are the claims with steps that no result and no other claim rests on."""
 
-    claim: ClaimResult
-
-    @cached_property
-    def written(self) -> Statement:
-        """Empty if this version cannot read what an earlier one stored."""
-        with suppress(StatementError):
-            return as_written(self.claim.wording)
-        return Statement((), Domain())
-
-    @property
-    def statement(self) -> Markup:
-        text = self.claim.wording.statement
-        if self.written.is_general and not self.written.has_order:
-            return typeset(self.written.assertion.formula, large=True)
-        return (
-            typeset(self._parsed(text), large=True) if self.written.parts else element("code", text)
-        )
-
-    @property
-    def definitions(self) -> list[Markup]:
-        vocabulary = self._vocabulary
-        found = []
-        for definition in self.written.definitions:
-            head, _, body = definition.source.text.partition("=")
-            found.append(typeset_text(f"{head} == {body}", vocabulary, large=True))
-        return found
-
-    @property
-    def evidence(self) -> list[Evidence]:
-        return sorted(self.claim.evidence, key=lambda one: one.outcome is not Outcome.PROOF)
-
-    @property
-    def hypotheses(self) -> list[Markup]:
-        """Each variable with its range, and each hypothesis once."""
-        found = []
-        for name, words in self.claim.variables.items():
-            symbol, law = typeset(tree.Name(name)), self.written.domain.laws.get(name)
-            if law is not None:
-                found.append(symbol + " ∼ " + typeset(law))
-                continue
-            for part in words.partition(": ")[0].split("; "):
-                found.append(
-                    self.formula(part) if re.search("[<>=]", part) else symbol + " " + part
-                )
-        return list(dict.fromkeys([*found, *map(typeset, self.written.assumptions)]))
-
-    @property
-    def hints(self) -> list[tuple[str, Markup]]:
-        """Each as the claim that it names, if it names one, and the rest."""
-        wording, found = self.claim.wording, []
-        for hint in wording.by:
-            name = max(filter(hint.startswith, wording.lemmas), key=len, default="")
-            if name and re.match(r"$|\s+with\b", rest := hint[len(name) :]):
-                found.append((name, element("code", rest) if rest else Markup()))
-            else:
-                found.append(("", self.formula(hint)))
-        return found
-
-    @property
-    def witnessed(self) -> Evidence | None:
-        found = [one for one in self.claim.evidence if one.witness]
-        exact_first = sorted(found, key=lambda one: one.method is Method.SIMULATION)
-        return exact_first[0] if found and self.claim.verdict is Verdict.REFUTED else None
-
-    @property
-    def comparisons(self) -> list[Comparison]:
-        try:
-            relations = as_stored(self.claim.wording).relations
-        except StatementError:
-            return []
-        found = [
-            Comparison(tree.quantity_side(relation) is not relation, relation.operator == "==")
-            for relation in relations
-        ]
-        if not found:
-            return []
-        named = any(one.measurements and not one.probed for one in self.claim.evidence)
-        for evidence in self.claim.evidence:
-            if not (named and evidence.probed) or evidence.witness:
-                found[evidence.part].add(evidence)
-        return [comparison for comparison in found if comparison.rows]
-
-    @property
-    def figures(self) -> list[Markup]:
-        own = [figure for evidence in self.claim.evidence for figure in evidence.figures]
-        return [draw(figure) for figure in (*self.claim.figures, *own)]
-
-    def formula(self, text: str, large: bool = False) -> Markup:
-        return typeset_text(text, self._vocabulary, large)
-
-    @cached_property
-    def _vocabulary(self) -> Vocabulary:
-        return vocabulary_of(self.claim.wording, self.written.definitions)
-
-    def _parsed(self, formula: str) -> tree.Node:
-        return parse_formula(formula, self._vocabulary, self.written.domain.laws)
+    paper: PaperSummary
+    results: list[NumberedResult]
+    filed: dict[str | None, list[ClaimResult]]
+    roots: list[ClaimResult]
+    errors: Counter[str]
+    doubted: int
+    readings: int
 
 
 def render(results: Results) -> str:
-    claims = results.claims
-    anchors = _anchors(claims)
-    known = {paper.title: paper for paper in results.papers}
-    titles = dict.fromkeys(claim.paper for claim in claims)
-    papers = [known.get(title) or PaperSummary(title) for title in titles]
-    by_paper = {title: [claim for claim in claims if claim.paper == title] for title in titles}
+    claims, numbered = results.claims, numbered_results(results)
+    known, groups = {paper.title: paper for paper in results.papers}, findings(claims)
+    chapters = [
+        _chapter(known.get(title) or PaperSummary(title), claims, numbered, groups)
+        for title in dict.fromkeys(claim.paper for claim in claims)
+    ]
+    homes = {
+        claim.id: name or ""
+        for chapter in chapters
+        for name, own in chapter.filed.items()
+        for claim in own
+    }
     return _templates().get_template("page.html").render(
         results=results,
-        papers=papers,
-        by_paper=by_paper,
-        cited={paper.title: paper.citation or paper.title for paper in papers},
-        by_id={claim.id: claim for claim in claims},
-        anchors=anchors,
-        counts=Counter(claim.verdict for claim in claims),
-        findings=findings(claims),
-        graphs={title: draw_dependencies(own, anchors) for title, own in by_paper.items()},
+        chapters=chapters,
+        homes=homes,
+        kinds={claim.id: group for group in groups for claim in group.claims},
+        cited={one.paper.title: one.paper.citation or one.paper.title for one in chapters},
+        links=Links({claim.id: claim for claim in claims}),
+        counts=Counter(claim.verdict for claim in claims if not is_failed_reading(claim)),
+        findings=groups,
+        readings=list(filter(is_failed_reading, claims)),
     )  # fmt: skip
+
+
+def _chapter(
+    paper: PaperSummary,
+    claims: Sequence[ClaimResult],
+    numbered: Sequence[NumberedResult],
+    groups: Sequence[Group],
+) -> _Chapter:
+    own = [claim for claim in claims if claim.paper == paper.title]
+    results = [result for result in numbered if result.paper == paper.title]
+    placed, used = filed(own, results), {step for claim in claims for step in claim.steps}
+    roots = [one for one in placed.get(None, ()) if one.steps and one.id not in used]
+    doubted = sum(one in own for g in groups if g.kind == "transcription" for one in g.claims)
+    readings = sum(map(is_failed_reading, own))
+    return _Chapter(
+        paper, results, placed, roots, errors_in(paper.title, groups), doubted, readings
+    )
 
 
 def render_claim(claim: ClaimResult) -> str:
     """For a notebook."""
     template = _templates().get_template("alone.html")
-    return _framed(template.render(claim=claim, by_id={}, anchors=_anchors([claim])), 460)
+    return _framed(template.render(claim=claim, links=Links({})), 460)
 
 
 def render_audit(
@@ -197,22 +131,15 @@ def render_embedded(results: Results) -> str:
     return _framed(render(results), 720)
 
 
+def stylesheet() -> str:
+    """For the other pages that share the report's look."""
+    return _templates().get_template("report.css").render()
+
+
 def _framed(page: str, height: int) -> str:
     """A frame keeps the page's styles out of the notebook, and the notebook's out of the page."""
     size = f"width:100%;height:{height}px;border:0;resize:vertical"
     return str(element("iframe", srcdoc=page, style=size, title="verify"))
-
-
-def _anchors(claims: Sequence[ClaimResult]) -> dict[str, str]:
-    taken = set(_SECTIONS)
-    anchors = {}
-    for claim in claims:
-        anchor = re.sub(r"[^A-Za-z0-9.:_-]", "-", claim.id)
-        while anchor in taken:
-            anchor += "_"
-        taken.add(anchor)
-        anchors[claim.id] = anchor
-    return anchors
 
 
 def _amount(tightening: Tightening) -> str:
@@ -239,11 +166,15 @@ def _templates() -> Environment:
         "describe": describe,
         "amount": _amount,
         "prose": prose,
+        "inline": inline,
     }
     environment.filters.update(filters)
     environment.globals.update(
-        view=ClaimView, sentences=sentences, remark=remark, reproduction=reproduction, draw=draw,
-        shown_apart=shown_apart, methods=_METHODS, outcomes=_OUTCOMES, verdicts=list(Verdict),
-        unbounded=UNBOUNDED, witness_shown=witness_shown,
+        view=ClaimView, sentences=sentences, remark=remark, reproduction=reproduction,
+        draw_together=draw_together, shown_apart=shown_apart, methods=_METHODS, outcomes=_OUTCOMES,
+        verdicts=list(Verdict), unbounded=UNBOUNDED, witness_shown=witness_shown, badge=badge,
+        Label=Label, label_of=label_of, place_of=place_of, checked_steps=checked_steps,
+        counted=counted, is_failed_reading=is_failed_reading, library_lemmas=library_lemmas,
     )  # fmt: skip
+    environment.tests.update(has_proof=has_proof)
     return environment

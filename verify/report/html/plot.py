@@ -3,105 +3,85 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from importlib.resources import files
-from itertools import pairwise
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby, pairwise
 
 from markupsafe import Markup
 
 from verify.claims.evidence import Figure, Series
-from verify.report.html.markup import element
+from verify.report.html.axes import Axis
+from verify.report.html.markup import element, lettered, prose
 
-_WIDTH, _HEIGHT = 440, 270
-_LEFT, _RIGHT, _TOP, _BOTTOM = 66, 420, 10, 226
+_WIDTH = 400
+_LEFT, _RIGHT, _TOP, _BOTTOM = 66, 388, 8, 208
+_LINE, _LETTER = 17, 7
 _COLOURS = 8
 _MAX_MARKS = 2500
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+# The colour of a bound, of a simulation and of an exact value is the same in every plot.
+_ROLES = ("bound|claimed|right side", "simulat|draws|audit", "exact|left side", "witness")
+# Filled shapes, which every reader of a printed PDF shows. Each starts at its centre.
+_DISC = "m-3.5 0a3.5 3.5 0 107 0 3.5 3.5 0 10-7 0"
+_DIAMOND = "m-5 0l5-5 5 5-5 5z"
+_SPECK = "m-2.5 0l2.5-2.5 2.5 2.5-2.5 2.5z"
 
 
-@dataclass(frozen=True)
-class _Axis:
-    """`low` and `high` are logarithms on a log axis. `start` and `stop` are positions."""
-
-    low: float
-    high: float
-    log: bool
-    start: float
-    stop: float
-
-    @classmethod
-    def covering(cls, values: list[float], log: bool, start: float, stop: float) -> _Axis:
-        scaled = [math.log10(value) for value in values if value > 0] if log else values
-        low, high = min(scaled, default=0.0), max(scaled, default=1.0)
-        is_flat = high - low <= 1e-9 * max(abs(low), abs(high), 1e-290)
-        margin = (0.5 if log else abs(low) / 10 or 1) if is_flat else (high - low) * 0.05
-        return cls(low - margin, high + margin, log, start, stop)
-
-    def place(self, value: float) -> float:
-        scaled = (math.log10(value) if value > 0 else self.low) if self.log else value
-        share = min(max((scaled - self.low) / (self.high - self.low), 0.0), 1.0)
-        return self.start + share * (self.stop - self.start)
-
-    def ticks(self) -> dict[float, str]:
-        if self.log:
-            decades = range(math.ceil(self.low), math.floor(self.high) + 1)
-            if len(decades) >= 3:
-                return {10.0**n: _label(10.0**n) for n in decades[:: math.ceil(len(decades) / 6)]}
-            near = range(math.floor(self.low), math.ceil(self.high))
-            marks = [step * 10.0**n for n in near for step in (1, 2, 5)]
-            marks = [mark for mark in marks if self.low <= math.log10(mark) <= self.high]
-            if len(marks) >= 2:
-                return {mark: _label(mark) for mark in marks[:: math.ceil(len(marks) / 6)]}
-        low, high = (10**end if self.log else end for end in (self.low, self.high))
-        decade = 10.0 ** math.floor(math.log10((high - low) / 6))
-        step = next(size * decade for size in (1, 2, 5, 10, 20) if size * decade * 6 >= high - low)
-        counts = range(math.ceil(low / step), math.floor(high / step) + 1)
-        return {count * step: _label(count * step) for count in counts}
+def draw_together(figures: Sequence[Figure]) -> list[Markup]:
+    """A label has one colour in all of them."""
+    colours = _palette(one.label for figure in figures for one in figure.series)
+    return [draw(figure, colours=colours) for figure in figures]
 
 
-def draw(figure: Figure, x_ticks: Mapping[float, str] | None = None) -> Markup:
+def draw(
+    figure: Figure,
+    slots: Mapping[str, Sequence[str]] | None = None,
+    colours: Mapping[str, int] | None = None,
+) -> Markup:
+    """With `slots`, x counts instances from 0, and each parameter has a line of values below."""
     series = [one for one in figure.series if one.x]
-    xs = [x for one in series for x in _x_extent(one)]
+    if colours is None or len(colours) > _COLOURS:
+        colours = _palette(one.label for one in series)
     ys = [y for one in series for y in (*one.y, *(one.lower or ()), *(one.upper or ()))]
     bars = [one for one in series if one.style == "bars"]
-    ys += [0.0] * bool(bars)
-    across = _Axis.covering([x for x in xs if abs(x) < 1e290], figure.log_x, _LEFT, _RIGHT)
-    up = _Axis.covering([y for y in ys if abs(y) < 1e290], figure.log_y, _BOTTOM, _TOP)
-    parts = [*_frame(figure, across, up, x_ticks or across.ticks())]
-    parts += [
-        element("g", *_marks(one, across, up, bars), class_=_classes(index, one))
-        for index, one in enumerate(series)
-    ]
+    ys += [0.0] * (bool(bars) and not figure.log_y)
+    up = Axis.covering(ys, figure.log_y, _BOTTOM, _TOP)
+    if slots is None:
+        xs = [x for one in series for x in _x_extent(one)]
+        across = Axis.covering(xs, figure.log_x, _LEFT, _RIGHT)
+    else:
+        count = max(map(len, slots.values()), default=1)
+        across = Axis(-0.5, count - 0.5, False, _LEFT, _RIGHT)
+    parts = [*_upright(figure, up), *(_level(figure, across) if slots is None else _slots(slots))]
+    keys = []
+    for index, one in enumerate(series):
+        classes = f"c{colours[one.label] if one.label else index % _COLOURS} {one.style}"
+        if slots is not None and one.style == "dashed":
+            marks = _levels(one, across, up)
+        else:
+            marks = _marks(one, across, up, bars, _DIAMOND if classes[1] in "02" else _DISC)
+        parts.append(element("g", *marks, class_=classes))
+        keys += [element("li", element("i", class_=classes), prose(one.label))] * bool(one.label)
+        if one.allowed:
+            keys.append(element("li", element("i", class_="allowed"), f"allowed: {one.allowed} it"))
+    height = _BOTTOM + 8 + _LINE * (2 if slots is None else len(slots))
     picture = element(
-        "svg", *parts, viewBox=f"0 0 {_WIDTH} {_HEIGHT}", role="img", aria_label=figure.title
+        "svg", *parts, viewBox=f"0 0 {_WIDTH} {height}", role="img", aria_label=figure.title
     )
-    keys = [
-        element("li", element("i", class_=_classes(index, one)), one.label)
-        for index, one in enumerate(series)
-        if one.label
-    ]
-    caption = element(
-        "figcaption", element("b", figure.title.rstrip(".") + "."), " ", figure.caption
-    )
+    title = element("b", prose(figure.title.rstrip(".")), ".")
+    caption = element("figcaption", title, " ", prose(figure.caption))
     return element("figure", picture, element("ul", *keys, class_="legend"), caption, class_="plot")
 
 
-def stylesheet() -> str:
-    """What a page other than the report needs to show what `draw` makes."""
-    return (files(__package__) / "templates" / "plot.css").read_text(encoding="utf-8")
-
-
-def _classes(index: int, series: Series) -> str:
-    return f"c{index % _COLOURS} {series.style}"
-
-
-def _label(value: float) -> str:
-    if value == 0 or 1e-3 <= abs(value) < 1e5:
-        return f"{value:.10g}".replace("-", "−")
-    digits, exponent = f"{value:.9e}".split("e")
-    digits = digits.rstrip("0").rstrip(".").replace("-", "−")
-    return ("" if digits == "1" else f"{digits}×") + "10" + str(int(exponent)).translate(_RAISED)
+def _palette(labels: Iterable[str]) -> dict[str, int]:
+    names, colours = list(dict.fromkeys(labels)), dict[str, int]()
+    for name in names:
+        roles = (n for n, words in enumerate(_ROLES) if re.search(words, name, re.IGNORECASE))
+        if (role := next(roles, None)) is not None and role not in colours.values():
+            colours[name] = role
+    # The colours that have no meaning go first.
+    free = [n for n in (7, 6, 5, 4, 3, 1, 2, 0) if n not in colours.values()]
+    others = [name for name in names if name not in colours]
+    return colours | {name: free[place % len(free)] for place, name in enumerate(others)}
 
 
 def _bar_width(series: Series) -> float:
@@ -113,43 +93,101 @@ def _x_extent(series: Series) -> tuple[float, float]:
     return min(series.x) - half, max(series.x) + half
 
 
-def _frame(
-    figure: Figure, across: _Axis, up: _Axis, x_ticks: Mapping[float, str]
-) -> Iterator[Markup]:
-    y_ticks = up.ticks()
-    grid = "".join(f"M{_LEFT} {up.place(y):.1f}H{_RIGHT}" for y in y_ticks)
-    stubs = "".join(f"M{across.place(x):.1f} {_BOTTOM}v4" for x in x_ticks)
-    yield element("path", d=grid, class_="grid")
+def _upright(figure: Figure, up: Axis) -> Iterator[Markup]:
+    ticks = up.ticks()
+    yield element(
+        "path", d="".join(f"M{_LEFT} {up.place(y):.0f}H{_RIGHT}" for y in ticks), class_="grid"
+    )
+    for y, label in ticks.items():
+        yield element("text", label, x=_LEFT - 5, y=round(up.place(y)) + 4, class_="end")
+    if up.has_zero:
+        yield element("path", d=f"M{_LEFT - 14} {up.gap:.0f}l12-4m-12 8l12-4", class_="axis")
+    turned = f"translate(11 {(_TOP + _BOTTOM) // 2})rotate(-90)"
+    yield element("text", lettered(figure.y_label), transform=turned)
+
+
+def _level(figure: Figure, across: Axis) -> Iterator[Markup]:
+    ticks = {round(across.place(x)): label for x, label in across.ticks().items()}
+    stubs = "".join(f"M{x} {_BOTTOM}v4" for x in ticks)
     yield element("path", d=f"M{_LEFT} {_BOTTOM}H{_RIGHT}{stubs}", class_="axis")
-    for y, label in y_ticks.items():
-        yield element("text", label, x=_LEFT - 5, y=up.place(y) + 4, class_="end")
-    for x, label in x_ticks.items():
-        yield element("text", label, x=across.place(x), y=_BOTTOM + 17)
-    yield element("text", figure.x_label, x=(_LEFT + _RIGHT) // 2, y=_HEIGHT - 7)
-    middle = (_TOP + _BOTTOM) // 2
-    yield element("text", figure.y_label, transform=f"translate(11 {middle})rotate(-90)")
+    for x, label in ticks.items():
+        yield element("text", label, x=x, y=_BOTTOM + _LINE)
+    yield element(
+        "text", lettered(figure.x_label), x=(_LEFT + _RIGHT) // 2, y=_BOTTOM + 2 * _LINE + 2
+    )
 
 
-def _marks(series: Series, across: _Axis, up: _Axis, bars: list[Series]) -> Iterator[Markup]:
-    """The series in `bars` stand side by side."""
+def _slots(slots: Mapping[str, Sequence[str]]) -> Iterator[Markup]:
+    """Neighbours that share a value share its label."""
+    rules = f"M{_LEFT} {_BOTTOM}H{_RIGHT}"
+    for line, (name, values) in enumerate(slots.items(), 1):
+        y, left, step = _BOTTOM + line * _LINE, float(_LEFT), (_RIGHT - _LEFT) / len(values)
+        yield _fitted(lettered(name), _LEFT - 4, x=_LEFT - 5, y=y, class_="end")
+        for value, run in groupby(values):
+            width = step * len(list(run))
+            yield _fitted(value, width, x=round(left + width / 2), y=y)
+            rules += f"M{left:.0f} {y - 11}v13"
+            left += width
+    yield element("path", d=rules, class_="axis")
+
+
+def _fitted(words: str, width: float, **attributes: object) -> Markup:
+    room = max(2, int(width / _LETTER))
+    if len(words) <= room:
+        return element("text", words, **attributes)
+    return element("text", words[: room - 1] + "…", element("title", words), **attributes)
+
+
+def _levels(series: Series, across: Axis, up: Axis) -> Iterator[Markup]:
+    """A bound at each instance, as a level across its slot."""
+    spans = [
+        (f"M{across.place(x - 0.42):.0f} {up.place(y):.1f}", f"{across.place(x + 0.42):.0f}", x)
+        for x, y in zip(series.x, series.y, strict=True)
+        if not math.isnan(y)
+    ]
+    if series.allowed:
+        edge = _BOTTOM if series.allowed == "below" else _TOP
+        shade = (f"{a}H{b}V{edge}H{across.place(x - 0.42):.0f}z" for a, b, x in spans)
+        yield element("path", d="".join(shade), class_="allowed")
+    yield element("path", d="".join(f"{a}H{b}" for a, b, _ in spans), class_="mark")
+    yield from _whiskers(series, series.x, range(len(series.x)), across, up)
+
+
+def _marks(
+    series: Series, across: Axis, up: Axis, bars: list[Series], shape: str
+) -> Iterator[Markup]:
+    """The series in `bars` stand side by side. Where y is NaN, there is only the interval."""
     xs, half = series.x, _bar_width(series) * 0.46 / max(1, len(bars))
     if series.style == "bars":
         xs = [x + half * (2 * bars.index(series) + 1 - len(bars)) for x in xs]
     kept = range(0, len(xs), math.ceil(len(xs) / _MAX_MARKS))
-    spots = [f"{across.place(xs[i]):.1f} {up.place(series.y[i]):.1f}" for i in kept]
+    valued = [i for i in kept if not math.isnan(series.y[i])]
+    spots = [f"{across.place(xs[i]):.1f} {up.place(series.y[i]):.1f}" for i in valued]
+    if series.allowed and len(spots) > 1:
+        edge = _BOTTOM if series.allowed == "below" else _TOP
+        back = f"V{edge}H{across.place(xs[valued[0]]):.1f}z"
+        yield element("path", d="M" + " ".join(spots) + back, class_="allowed")
     if series.style == "bars":
-        floor = up.place(0)
+        floor = up.place(0) if up.has_zero or not up.log else _BOTTOM
         outline = "".join(
-            f"M{across.place(xs[i] - half):.1f} {floor:.1f}V{up.place(series.y[i]):.1f}"
-            f"H{across.place(xs[i] + half):.1f}V{floor:.1f}z"
-            for i in kept
+            f"M{across.place(xs[i] - half):.1f} {floor:.0f}V{up.place(series.y[i]):.1f}"
+            f"H{across.place(xs[i] + half):.1f}V{floor:.0f}z"
+            for i in valued
         )
         yield element("path", d=outline, class_="mark")
     elif series.style == "points" or len(spots) == 1:
-        size = "dots small" if len(spots) > 60 else "dots"
-        yield element("path", d="".join(f"M{spot}h0" for spot in dict.fromkeys(spots)), class_=size)
-    else:
-        yield element("path", d="M" + "L".join(spots), class_="mark")
+        shape = _SPECK if len(spots) > 60 else shape
+        yield element(
+            "path", d="".join(f"M{at}{shape}" for at in dict.fromkeys(spots)), class_="dots"
+        )
+    elif spots:
+        yield element("path", d="M" + " ".join(spots), class_="mark")
+    yield from _whiskers(series, xs, kept, across, up)
+
+
+def _whiskers(
+    series: Series, xs: list[float], kept: range, across: Axis, up: Axis
+) -> Iterator[Markup]:
     if series.lower and series.upper:
         whiskers = "".join(
             f"M{across.place(xs[i]) - 3:.1f} {up.place(series.lower[i]):.1f}h6h-3"

@@ -16,9 +16,8 @@ paper = Paper(
     Gaussian noise has no bound W, so lam*kappa + 3*sigma stands in for it.""",
 )
 
-# Binary entropy, and the divergence between the noisy sign oracle's two laws.
+# Binary entropy
 paper.define("h(q) = -q*log(q) - (1 - q)*log(1 - q)")
-paper.define("c(p) = (2*p - 1)*log(p/(1 - p))")
 
 ON_OUR_PROTOCOLS = """The bound is about every accurate and private protocol. It is supported on
 the protocol run here, and not proved for all."""

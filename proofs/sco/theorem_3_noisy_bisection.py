@@ -1,15 +1,11 @@
 """Theorem 3 (B.2). With signs that are right with probability p, the bound is divided by c(p)."""
 
 from fractions import Fraction
-from typing import Any
 
-import numpy as np
-import sympy
 from numpy.random import Generator
 
 from verify.models.optimization import (
     Floats,
-    Power,
     Setting,
     last_phase,
     noisy_replicated_bisection,
@@ -30,36 +26,6 @@ INSTANCES: list[dict[str, object]] = [
 ]
 
 
-@paper.sampler(within=("-log(p/(1 - p))", "log(p/(1 - p))"))
-def sign_evidence(p: float, rng: Generator, size: int) -> Floats:
-    """The log-likelihood ratio of a real answer at 1/2, for x* = 1/4 against x* = 3/4."""
-    signs = noisy_sign(Power(0.25), 0.5, Setting(p=p), rng, size).gradient
-    return np.log(np.where(signs > 0, p, 1 - p) / np.where(signs > 0, 1 - p, p))
-
-
-@paper.formula
-def sign_divergence(p: Any) -> Any:
-    """The sum that defines the KL, over the two answers to a query between the minimisers."""
-    minimiser_below, minimiser_above = {1: p, -1: 1 - p}, {1: 1 - p, -1: p}
-    return sum(
-        chance * sympy.log(chance / minimiser_above[sign])
-        for sign, chance in minimiser_below.items()
-    )
-
-
-paper.claim(
-    "sco.c-of-p",
-    "KL(Bernoulli(p), Bernoulli(1 - p)) == (2*p - 1)*log(p/(1 - p))",
-    given="1/2 < p < 1",
-    at={"p": [0.7, 0.75, 0.9]},
-    measured_by=["sign_divergence(p)", "E[sign_evidence(p)]"],
-    draws=300_000,
-    title="The KL between the noisy sign's two laws is c(p)",
-    where="Theorem 3, before eq. (33)",
-    note="""This is the KL when the query lies between the two minimisers. Otherwise it is 0, so
-    inside the ball c(p) is an upper bound.""",
-)
-
 paper.claim(
     "sco.c-of-p.information",
     "learnt(N, T, p, strategy) <= c(p)*queries_in_ball(N, T, p, strategy)",
@@ -70,18 +36,6 @@ paper.claim(
     uses=["sco.c-of-p", "sco.information"],
     title="A noisy sign inside the ball tells at most c(p)",
     where="Eqs. (32) and (33)",
-)
-
-paper.claim(
-    "sco.c-of-p.capacity",
-    "c(p) >= 4*(log(2) - h(p))",
-    given="1/2 < p < 1",
-    at={"p": [0.7, 0.75, 0.9]},
-    measured_by="E[sign_evidence(p)]",
-    draws=300_000,
-    title="c(p) is at least four times the channel's capacity",
-    where="Beside Theorem 3",
-    note="A sign tells at most log 2 − h(p), so the capacity makes Theorem 3 four times stronger.",
 )
 
 paper.claim(

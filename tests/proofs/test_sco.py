@@ -51,7 +51,7 @@ def first_measurement(result):
 @pytest.mark.parametrize(
     ("id", "old", "new"),
     [
-        ("sco.c-of-p", "== (2*p - 1)", "== (2*p - 1.001)"),
+        ("sco.c-of-p", "== c(p)", "== 0.999*c(p)"),
         ("sco.c-of-p.capacity", "4*", "4.1*"),
         ("sco.gaussian-kl", "(2*sigma^2)", "(2.001*sigma^2)"),
         ("sco.gaussian-kl", "(v1 - v2)^2 + ", ""),

@@ -5,20 +5,14 @@ unit vector u (eq. 34). Beyond Figure 2, c0 = 1 and c1 = 1/2, and c2 puts the ne
 """
 
 from fractions import Fraction
-from itertools import cycle
 
-import numpy as np
 import sympy
 from flint import arb
-from numpy.random import Generator
 
-from verify.models.optimization import Floats, HardPair, far_root, kl_at
+from verify.models.optimization import HardPair, far_root, kl_at
 
 from . import paper, reproductions
 from .figures_pair import figure_2, mended_pair
-
-PAIR = "kappa > 1; 0 < eps <= 1/10; d integer; d >= 1"
-PAIRS = {"kappa": [1.5, 2, 3], "eps": 0.05, "d": [1, 2, 5]}
 
 # Figure 2: kappa = 2 and d = 1. The caption has c2 = -1.6.
 paper.define("f0(x) = 0.5*(x - 3)^2")
@@ -41,7 +35,7 @@ paper.claim(
     given="-1.6 <= c2 <= 1.6",
     at={"c2": -1.6},
     expect="refuted",
-    consequence="misprint",
+    consequence="misreading",
     caveat="transcription",
     mended_by="sco.pair.figure.mended",
     figure=figure_2,
@@ -88,72 +82,40 @@ paper.claim(
     at={"x": 5.5},
     uses="sco.pair.roots",
     expect="refuted",
-    consequence="false step",
+    consequence="misreading",
     mended_by="sco.pair.agree",
     title="The functions agree outside J, whichever root defines it",
     where="After eq. (34), with Figure 2's constants and c₂ = +1.6",
-    finding="""The text lets x' be either solution of f₀ = h₂, but with the nearer one the functions
-    still differ outside J: at x = 5.5 they are 17/5 and 25/8. Taking the farther one is enough.""",
+    finding="""The text takes x' to be one of the solutions of f₀ = h₂, and with the farther one the
+    functions do agree outside J. With the nearer one they do not: at x = 5.5 they are 17/5 and
+    25/8.""",
 )
 
-
-def points_round(pair: HardPair, radii: Floats, rng: Generator) -> list[Floats]:
-    directions = rng.normal(size=(len(radii), pair.d))
-    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
-    return list(pair.centre + radii[:, None] * directions)
-
-
-@paper.sampler(within=(0, None))
-def differ_at(kappa: float, eps: float, d: int, rng: Generator, size: int) -> Floats:
-    """A random point's distance from x0 if f1 and f2 differ there, and otherwise 0."""
-    pair = HardPair(kappa=kappa, eps=eps, d=d)
-    f1, f2 = pair.functions
-    radii = rng.uniform(2 * eps, 6 * eps, size)
-    return np.where(
-        [f1.value(x) != f2.value(x) for x in points_round(pair, radii, rng)], radii, 0.0
-    )
-
-
-@paper.sampler(within=(0, None))
-def over_chord(kappa: float, eps: float, d: int, rng: Generator, size: int) -> Floats:
-    """f1 or f2 at the middle of a random chord, over the chord's height there."""
-    pair = HardPair(kappa=kappa, eps=eps, d=d)
-    starts, ends = (points_round(pair, rng.uniform(0, 6 * eps, size), rng) for _ in range(2))
-    chords = zip(cycle(pair.functions), starts, ends)
-    return np.array([2 * f.value((x + y) / 2) / (f.value(x) + f.value(y)) for f, x, y in chords])
-
-
-@paper.sampler(within=(0, None))
-def over_rival(kappa: float, eps: float, d: int, rng: Generator, size: int) -> Floats:
-    """f1 at x0 - eps*u, or f2 at x0 + eps*u, over the same function at a random point nearby."""
-    pair = HardPair(kappa=kappa, eps=eps, d=d)
-    least = [
-        f.value(pair.on_diagonal(side * eps))
-        for f, side in zip(pair.functions, (-1, 1), strict=True)
-    ]
-    points = points_round(pair, rng.uniform(0, 2 * eps, size), rng)
-    return np.array([least[i % 2] / pair.functions[i % 2].value(x) for i, x in enumerate(points)])
-
-
-@paper.exact(within=(0, None))
-def far(kappa: Fraction) -> arb:
-    """The radius of J in units of eps, with the near root at 2*eps."""
-    return far_root(HardPair(kappa=kappa, eps=1))
-
-
-SAMPLED = "A simulation cannot show that a chance is 0, so the bound is 1 in 50."
-
-paper.claim(
-    "sco.pair.agree.any-dimension",
-    "P(differ_at(kappa, eps, d) > far(kappa)*eps) <= 1/50",
-    given=PAIR,
-    at=PAIRS,
-    draws=1500,
-    figure=mended_pair,
-    title="They agree outside J in 1, 2 and 5 dimensions",
-    where="Eq. (36)",
-    note=SAMPLED,
+# In any dimension, y is x - x0, and m = -/+ eps*u is where h_i is least. The oracle's gradient is
+# that of the larger piece, and at a kink that of f0.
+paper.define("lift(kappa, eps) = (2*eps)^kappa - eps^kappa/2")
+paper.define("steep(y, kappa) = norm(y)^kappa")
+paper.define("steep_gradient(y, kappa) = if(norm(y) > 0, kappa*norm(y)^(kappa - 2), 0)*y")
+paper.define("shallow(y, m, kappa, eps) = steep(y - m, kappa)/2 + lift(kappa, eps)")
+paper.define("pair_value(y, m, kappa, eps) = max(steep(y, kappa), shallow(y, m, kappa, eps))")
+paper.define(
+    "pair_gradient(y, m, kappa, eps) = if(shallow(y, m, kappa, eps) > steep(y, kappa),"
+    " steep_gradient(y - m, kappa)/2, steep_gradient(y, kappa))"
 )
+
+F, G = "pair_value({}, m, kappa, eps)", "pair_gradient({}, m, kappa, eps)"
+F_Y, G_Y = F.format("y"), G.format("y")
+PIECES = "a = steep(y, kappa), b = shallow(y, m, kappa, eps), v = steep_gradient(y, kappa)"
+H_GRADIENT = "steep_gradient(y - m, kappa)/2"
+PAIR = "kappa > 1; eps > 0"
+MEMBER = "y, m vector; norm(m) == eps"
+# f0 is at least h_i at the distance r*eps from x0, on the far side. J ends at the least such r.
+FAR_ROOT = f"{PAIR}; r > 0; 2*r^kappa >= (r + 1)^kappa + 2^(kappa + 1) - 1"
+SHAPES = {"kappa": [1.5, 2, 3], "eps": 0.05}
+POINTS = [
+    {**SHAPES, "m": "(0.03, 0.04)", "y": "(-0.1, -0.05)"},
+    {**SHAPES, "m": "(0, 0.03, 0.04)", "y": "(0.1, 0.1, 0)"},
+]
 
 paper.claim(
     "sco.pair.convex",
@@ -166,38 +128,132 @@ paper.claim(
 )
 
 paper.claim(
-    "sco.pair.convex.any-dimension",
-    "P(over_chord(kappa, eps, d) > 1) <= 1/50",
-    given=PAIR,
-    at=PAIRS,
-    draws=1500,
-    uses="sco.pair.convex",
-    title="Both functions lie below their chords in 1, 2 and 5 dimensions",
+    "sco.pair.subgradient",
+    f"{F.format('z')} >= {F_Y} + dot({G_Y}, z - y)",
+    given=f"{PAIR}; y, z, m vector",
+    at={**POINTS[0], "z": "(-0.11, -0.05)"},
+    by=[
+        "norm-power-tangent with p = kappa",
+        "norm-power-tangent with p = kappa, y = y - m, z = z - m",
+        f"maximum-tangent with {PIECES}, w = {H_GRADIENT}, d = z - y,"
+        " A = steep(z, kappa), B = shallow(z, m, kappa, eps)",
+    ],
+    title="The oracle's gradient is a subgradient of f_i, kinks included",
     where="After eq. (34)",
-    note=SAMPLED,
+)
+
+paper.claim(
+    "sco.pair.convex.any-dimension",
+    f"{F.format('x')} <= t*{F_Y} + (1 - t)*{F.format('z')}",
+    given=f"{PAIR}; y, z, m vector; 0 <= t <= 1; x = t*y + (1 - t)*z",
+    at={**POINTS[0], "z": "(0.2, 0.1)", "t": 0.25},
+    by=[
+        "sco.pair.subgradient with y = x, z = y",
+        "sco.pair.subgradient with y = x",
+        f"tangent-chord with a = {F.format('x')}, A = {F_Y}, B = {F.format('z')},"
+        f" g = {G.format('x')}",
+    ],
+    uses="sco.pair.convex",
+    title="Both functions are convex, in any dimension",
+    where="After eq. (34)",
 )
 
 paper.claim(
     "sco.pair.minimisers",
-    "(2*eps)^kappa - eps^kappa/2 > eps^kappa",
-    given="kappa > 1; eps > 0",
-    at={"kappa": [1.5, 2, 3], "eps": 0.05},
+    "lift(kappa, eps) > eps^kappa",
+    given=PAIR,
+    at=SHAPES,
     title="Each h_i is above f₀ at its own minimiser, which therefore minimises f_i",
     where="After eq. (34)",
     note="The left side is c₂, the least value of h_i, and the right side is f₀ at that point.",
 )
 
 paper.claim(
-    "sco.pair.minimisers.any-dimension",
-    "P(over_rival(kappa, eps, d) > 1) <= 1/50",
-    given=PAIR,
-    at=PAIRS,
-    draws=1500,
-    uses="sco.pair.minimisers",
-    title="The minimisers are 2ε apart in 1, 2 and 5 dimensions",
+    "sco.pair.growth",
+    f"{F_Y} - {F.format('m')} >= norm(y - m)^kappa/2",
+    given=f"{PAIR}; {MEMBER}",
+    at=POINTS,
+    by=[
+        "sco.pair.minimisers",
+        f"{F.format('m')} == lift(kappa, eps)",
+        f"{F_Y} >= shallow(y, m, kappa, eps)",
+    ],
+    title="Each function grows from its minimiser with λ = c₁",
     where="After eq. (34)",
-    note=SAMPLED,
 )
+
+paper.claim(
+    "sco.pair.minimisers.any-dimension",
+    f"{F_Y} > {F.format('m')}",
+    given=f"{PAIR}; {MEMBER}; norm(y - m) > 0",
+    at=POINTS,
+    by=["norm(y - m)^kappa > 0", "sco.pair.growth"],
+    uses="sco.pair.minimisers",
+    title="The only minimisers are x₀ ∓ εu, which are 2ε apart, in any dimension",
+    where="After eq. (34)",
+)
+
+paper.claim(
+    "sco.pair.centre",
+    f"{F.format('0*m')} == (2*eps)^kappa and {G.format('0*m')} == -kappa/2*eps^(kappa - 2)*m",
+    given=f"{PAIR}; m vector; norm(m) == eps",
+    at={**SHAPES, "m": "(0.03, 0.04)"},
+    title="At x₀ the two values are equal, and the two gradients are opposite",
+    where="After eq. (34)",
+)
+
+paper.claim(
+    "sco.pair.far-root.scaled",
+    "(t*(r + 1)*eps)^kappa/2 + lift(kappa, eps) <= (t*r*eps)^kappa",
+    given=f"{FAR_ROOT}; t >= 1",
+    at={"kappa": 2, "eps": 0.05, "r": 4, "t": [1, 2]},
+    title="Stretching the far root by t multiplies all but c₂ by t^κ",
+    where="Before eq. (36), mended",
+)
+
+paper.claim(
+    "sco.pair.far-root",
+    "b^kappa/2 + lift(kappa, eps) <= a^kappa",
+    given=f"{FAR_ROOT}; a >= r*eps; 0 <= b <= a + eps",
+    at={"kappa": 2, "eps": 0.05, "r": 4, "a": 0.2, "b": 0.25},
+    by=[
+        "sco.pair.far-root.scaled with t = a/(r*eps)",
+        "power-increasing with a = b, b = a/(r*eps)*(r + 1)*eps, p = kappa",
+    ],
+    title="Beyond the far root, h_i stays below f₀",
+    where="Before eq. (36), mended",
+    note="a is a point's distance from x₀, and b its distance from the minimiser.",
+)
+
+paper.claim(
+    "sco.pair.agree.any-dimension",
+    f"{F_Y} == steep(y, kappa) and {G_Y} == steep_gradient(y, kappa)",
+    given=f"{FAR_ROOT}; {MEMBER}; norm(y) >= r*eps",
+    at={**SHAPES, "r": 4.5, "m": "(0.03, 0.04)", "y": "(-0.135, -0.18)"},
+    by=[
+        "triangle with x = y, y = -m",
+        "sco.pair.far-root with a = norm(y), b = norm(y - m)",
+        f"maximum-first with {PIECES}, w = {H_GRADIENT}",
+    ],
+    figure=mended_pair,
+    title="Outside J both functions have the value and the gradient of f₀, in any dimension",
+    where="Eq. (36)",
+)
+
+paper.claim(
+    "sco.pair.far-root.bounded",
+    "2*4.5^kappa >= 5.5^kappa + 2^(kappa + 1) - 1",
+    given="1 < kappa <= 3",
+    at={"kappa": [1.5, 2, 3]},
+    title="With the near root at 2ε, the far root is within 4.5ε",
+    where="Theorem 4, mended",
+)
+
+
+@paper.exact(within=(0, None))
+def far(kappa: Fraction) -> arb:
+    """The radius of J in units of eps, with the near root at 2*eps."""
+    return far_root(HardPair(kappa=kappa, eps=1))
 
 
 @paper.exact(within=(0, None), reproduce=reproductions.printed_kl)
@@ -221,14 +277,4 @@ paper.claim(
     finding="""The proof chooses c₂ so that J contains the adversary's ball, and then counts only
     the queries in the ball, although those between the ball and the edge of J are informative. The
     inclusion is needed the other way round, which a smaller c₂ gives.""",
-)
-
-paper.claim(
-    "sco.pair.ball.mended",
-    "far(kappa)*eps <= eps_adv",
-    given="1 < kappa <= 3; 0 < 4.5*eps <= eps_adv",
-    at={"kappa": [1.5, 2, 3], "eps": 0.01, "eps_adv": 0.045},
-    uses="sco.pair.agree.any-dimension",
-    title="With the near root at 2ε, J fits in the ball once ε_adv ≥ 4.5ε",
-    where="Theorem 4, mended",
 )

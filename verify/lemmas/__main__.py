@@ -20,6 +20,7 @@ from verify.kernel.theorem import FORMAT, check_assertion
 from verify.prove.general import find_proof
 
 CHAPTERS = (
+    "vectors",
     "moments",
     "conditioning",
     "sums",

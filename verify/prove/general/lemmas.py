@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 from verify.claims.hints import Use
 from verify.kernel.general import lemmas
@@ -13,6 +13,7 @@ from verify.kernel.general.leaves import is_open
 from verify.kernel.reading import CertificateError
 from verify.prove.general.matching import Values, matches
 from verify.prove.general.pages import DIRECT, EVIDENT, LIGHT, Page
+from verify.prove.general.powers import has_real_power
 from verify.terms import chance, logic, shapes, tree
 from verify.terms.sorts import is_vector
 from verify.terms.tree import Expr, Formula, Implication, Quantifier, Sort, Template
@@ -29,13 +30,21 @@ def apply(page: Page, hint: Use, *later: Formula) -> list[Formula] | None:
     """
     missing, is_applied = list[Formula](), False
     targets = [page.state.goal, *later]
-    choices = [dict(hint.values), *islice(matches(hint.lemma, hint.values, targets), _MOST_MATCHES)]
-    for values in choices:
+    matched = islice(matches(hint.lemma, hint.values, targets), _MOST_MATCHES)
+    bodies = [one.body if isinstance(one, Template) else one for one in hint.values.values()]
+    is_dear = has_real_power(hint.lemma.formula, hint.lemma.integers) or any(
+        has_real_power(body, page.state.integers) for body in bodies
+    )
+    for values in chain([dict(hint.values)], matched):
         for general in _generalisations(page, hint, values):
             with suppress(CertificateError):
                 count, lacking = len(page.state.known), _instance(page, hint, values, general)
                 missing = missing or lacking
                 is_applied |= not lacking and len(page.state.known) > count
+                # With real powers, an instance as it is written is the only one worth its cost.
+                is_as_written = not general and values == hint.values
+                if is_dear and is_as_written and len(lacking) <= 1 and all(map(_is_a_case, lacking)):
+                    return lacking or None
                 # A wider form would bring premises about laws, which are dear to try again.
                 if not (general or lacking) and chance.has_chance(page.state.goal):
                     if hint.values:

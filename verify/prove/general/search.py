@@ -11,8 +11,10 @@ from verify.kernel.general.states import State
 from verify.kernel.reading import CertificateError
 from verify.prove.general import induction, splits, vectors
 from verify.prove.general.facts import gather
+from verify.prove.general.linear import by_adding_up, by_adding_up_in_this_case
 from verify.prove.general.occurrences import occurrences, ranged_atoms
 from verify.prove.general.pages import DIRECT, EVIDENT, LIGHT, Page, Proof, closing, without
+from verify.prove.general.powers import has_real_power
 from verify.prove.general.reduction import by_numbers, reduced, relevant
 from verify.prove.general.tactics import tactics
 from verify.terms import tree
@@ -150,8 +152,27 @@ class Search:
         gather(page := start.copy(), DIRECT, is_frugal=True)
         return page.closed_by(by_numbers(relevant(reduced(page)), _LIGHT_STEPS))
 
+    def _past_real_powers(self, page: Page, level: int) -> Proof | None:
+        """A goal that has them is first added up. One that has none is first tried without the facts
+        about powers of norms, which are dear to sample.
+        """
+        state = page.state
+        if has_real_power(state.goal, state.integers):
+            return by_adding_up(page) or by_adding_up_in_this_case(page)
+        plain = page.copy()
+        plain.passing |= {
+            label
+            for label, one in state.known.items()
+            if has_real_power(one, state.integers) and vectors.is_geometric(one)
+        }
+        if plain.passing == page.passing:
+            return None
+        return page.closed_by(self._by_arithmetic(plain.beside(state.goal), min(level, DIRECT)))
+
     def _by_arithmetic(self, start: Page, level: int) -> Proof | None:
         is_light = level <= LIGHT
+        if proof := self._past_real_powers(start, level):
+            return proof
         key = (start.state.goal, frozenset(start.state.known), start.state.integers, is_light)
         if key not in self._pages and not is_light and (proof := self._frugally(start)):
             return proof

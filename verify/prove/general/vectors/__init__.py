@@ -22,7 +22,7 @@ from verify.prove.general.vectors.sheets import narrowed, read
 from verify.terms import tree
 from verify.terms.sorts import is_vector
 
-__all__ = ["by_combination", "close"]
+__all__ = ["by_combination", "close", "is_geometric"]
 
 _MANY_ATOMS, _FEW_FACTS, _FEW_TERMS = 4, 8, 60
 
@@ -30,14 +30,14 @@ _MANY_ATOMS, _FEW_FACTS, _FEW_TERMS = 4, 8, 60
 def close(page: Page, problem: Callable[[], Reduction], steps: int, is_light: bool) -> Proof | None:
     """A proof of the goal from what is known. `problem` gives the page in numbers, at a cost."""
     goal, known = page.state.goal, page.state.known
-    if not any(map(_is_geometric, (goal, *known.values()))):
+    if not any(map(is_geometric, (goal, *known.values()))):
         return by_numbers(problem(), steps) if is_light else _of_numbers(problem(), steps)
     # What is stated, with no vector replaced and no class opened, is small and often enough.
     stated = [label for label in known if not _is_costly(page, label)]
     small = narrowed(page, goal, stated)
-    if is_light and _is_geometric(goal) and _size(small) > _FEW_TERMS:
+    if is_light and is_geometric(goal) and _size(small) > _FEW_TERMS:
         return by_combination(small)[0]
-    if is_light or getattr(goal, "operator", "") in ("==", "!=") or not _is_geometric(goal):
+    if is_light or getattr(goal, "operator", "") in ("==", "!=") or not is_geometric(goal):
         if proof := by_numbers(relevant(reduced(small)), steps * is_light):
             return proof
     elif len(known) - len(stated) > _FEW_FACTS and (proof := by_combination(small)[0]):
@@ -80,7 +80,7 @@ def _of_numbers(problem: Reduction, steps: int) -> Proof | None:
 
 
 @lru_cache(maxsize=1 << 14)
-def _is_geometric(node: tree.Node) -> bool:
+def is_geometric(node: tree.Node) -> bool:
     return any(is_vector(part) or isinstance(part, tree.Gradient) for part in closed_parts(node))
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import sympy
+from flint import arb
 from numpy.random import Generator
 
 from verify.models.optimization import (
@@ -15,6 +16,8 @@ from verify.models.optimization import (
     Power,
     Setting,
     gaussian_noise,
+    kl_at,
+    largest_kl,
 )
 
 from . import paper
@@ -279,12 +282,22 @@ paper.claim(
 )
 
 paper.claim(
+    "sco.kl-order.no-gap",
+    "gaussian_kl((a - b)^2 + norm(v - w)^2, sigma) == 0",
+    given="sigma > 0; v, w, g vector; a == f; b == f; v == g; w == g",
+    title="Two answers with one value and one gradient have one law",
+    where="Eq. (36)",
+)
+
+paper.claim(
     "sco.kl-order.outside",
     f"{KL} == 0",
     given=f"{FAR_ROOT}; {QUERY}; norm(y) >= r*eps",
     by=[
         "norm-scaled with a = eps, x = u",
         *(f"sco.pair.agree.any-dimension with m = {m}" for m in SIDES),
+        f"sco.kl-order.no-gap with {BOTH_ANSWERS}, f = steep(y, kappa),"
+        " g = steep_gradient(y, kappa)",
     ],
     title="A query outside J carries no information",
     where="Eq. (36)",
@@ -346,4 +359,44 @@ paper.claim(
     ],
     title="The order is sharp: this is the exact KL of a query at x₀",
     where="Beside the mended KL bound",
+)
+
+
+@paper.exact(within=(0, None))
+def kl_along(along: Fraction, kappa: Fraction, eps: Fraction, sigma: Fraction) -> arb:
+    """The KL of the simulated pair, at a point `along` the diagonal from x0."""
+    return kl_at(HardPair(kappa=kappa, eps=eps), sigma, along)
+
+
+@paper.exact(within=(0, None))
+def worst_kl(kappa: Fraction, eps: Fraction, sigma: Fraction) -> arb:
+    """The largest KL on the line, kinks included, enclosed by branch and bound."""
+    return largest_kl(HardPair(kappa=kappa, eps=eps), sigma)
+
+
+SIMULATED = "1.1 <= kappa <= 3; 0 < eps <= 1/10; sigma > 0"
+
+paper.claim(
+    "sco.kl-order.mended.oracle",
+    f"kl_along(along, kappa, eps, sigma) <= {MENDED_KL}",
+    given=SIMULATED,
+    at=[
+        {"along": along, "kappa": kappa, "eps": 0.1, "sigma": 0.04}
+        for kappa, along in ((1.5, 0), (2, 0.399), (3, 0.447))
+    ],
+    measured_by="E[pair_evidence(along, along^2, kappa, eps, sigma)]",
+    draws=20_000,
+    title="Real answers near the worst point have the KL of the formula",
+    where="Beside the mended KL bound",
+)
+
+paper.claim(
+    "sco.kl-order.mended.slack",
+    f"{MENDED_KL} <= 66*worst_kl(kappa, eps, sigma)",
+    given=SIMULATED,
+    at={"kappa": [1.5, 2, 3], "eps": [0.1, 1e-4], "sigma": 1},
+    title="The derived constant is at most 66 times the best one",
+    where="Beside the mended KL bound",
+    note="""For κ = 1.5, 2 and 3 it is 20.7, 164 and 7,423. The best ones are about 1.125, 4.5 and
+    113.6, since the two gradients are never as far apart as their sizes allow.""",
 )

@@ -43,7 +43,12 @@ def apply(page: Page, hint: Use, *later: Formula) -> list[Formula] | None:
                 is_applied |= not lacking and len(page.state.known) > count
                 # With real powers, an instance as it is written is the only one worth its cost.
                 is_as_written = not general and values == hint.values
-                if is_dear and is_as_written and len(lacking) <= 1 and all(map(_is_a_case, lacking)):
+                if (
+                    is_dear
+                    and is_as_written
+                    and len(lacking) <= 1
+                    and all(map(_is_a_case, lacking))
+                ):
                     return lacking or None
                 # A wider form would bring premises about laws, which are dear to try again.
                 if not (general or lacking) and chance.has_chance(page.state.goal):

@@ -41,7 +41,9 @@ def add_power_facts(page: Page, formulas: Iterable[Formula]) -> None:
 @lru_cache(maxsize=1 << 14)
 def has_real_power(node: tree.Node, integers: frozenset[str]) -> bool:
     """Whether an exponent has a real variable, with which every search for numbers is dear."""
-    powers = (one for one in tree.walk(node) if isinstance(one, tree.Binary) and one.operator == "^")
+    powers = (
+        one for one in tree.walk(node) if isinstance(one, tree.Binary) and one.operator == "^"
+    )
     return any(_is_real(one.right, integers | _indices(node)) for one in powers)
 
 

@@ -153,8 +153,8 @@ class Search:
         return page.closed_by(by_numbers(relevant(reduced(page)), _LIGHT_STEPS))
 
     def _past_real_powers(self, page: Page, level: int) -> Proof | None:
-        """A goal that has them is first added up. One that has none is first tried without the facts
-        about powers of norms, which are dear to sample.
+        """A goal that has them is first added up. One that has none is first tried without the
+        facts about powers of norms, which are dear to sample.
         """
         state = page.state
         if has_real_power(state.goal, state.integers):

@@ -209,6 +209,9 @@ class _Reader:
     def _value(self, variable: tree.Unknown, target: re.Match[str], at: int) -> Expr | Template:
         indices, argument, text = self._spelt_out(variable, target, at)
         at += target.start("value")
+        if isinstance(variable, tree.Random) and self._is_law(text):
+            law = tree.Unknown(text, Sort.LAW)
+            return Template(indices, law) if indices else law
         # What holds of vectors holds of numbers, so a claim about numbers may give those.
         has_vectors = any(map(is_vector, self._nodes))
         vector = argument if variable.sort is Sort.FIELD and has_vectors else None
@@ -259,6 +262,11 @@ class _Reader:
         if len({*indices, argument}) <= len(indices):
             raise self.source.error(at, "Indices and arguments need distinct names.")
         return indices, argument, text
+
+    def _is_law(self, name: str) -> bool:
+        reading = self.statement.reading
+        assert reading is not None
+        return name in reading.measures and not reading.indices.get(name)
 
     def _has_indices(self, name: str) -> bool:
         reading = self.statement.reading

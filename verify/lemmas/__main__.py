@@ -30,6 +30,7 @@ CHAPTERS = (
     "divergences",
     "information",
     "fano",
+    "privacy",
 )
 
 

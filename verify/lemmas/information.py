@@ -30,3 +30,18 @@ paper.claim(
     given="N integer; N >= 1; X, Y random; X in 1..N",
     title="Fano's inequality",
 )
+
+RANGED = "X, Y random; a <= X <= b"
+paper.claim(
+    "covariance-tangent",
+    "s*Cov[X, Y] <= information(X, Y) + s^2*(b - a)^2*Var[Y]/8",
+    given=RANGED,
+    title="A tangent to the bound on a covariance by information",
+)
+paper.claim(
+    "covariance-by-information",
+    "Cov[X, Y]^2 <= (b - a)^2*v*information(X, Y)/2",
+    given=f"{RANGED}; a < b; v > 0; Var[Y] <= v",
+    by=["covariance-tangent with s = 4*Cov[X, Y]/((b - a)^2*v)"],
+    title="Variables that share little information have a small covariance",
+)

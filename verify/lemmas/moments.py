@@ -15,6 +15,20 @@ paper.claim(
     by=["|X| integrable", "|Y*X| <= (|a| + |b|)*|X|"],
     title="A bounded multiple of an integrable variable",
 )
+for kind, word in (("max", "larger"), ("min", "smaller")):
+    paper.claim(
+        f"{kind}-of-two",
+        f"{kind}(X, Y) integrable",
+        given="X, Y random; X integrable; Y integrable",
+        by=["|X| + |Y| integrable", f"|{kind}(X, Y)| <= |X| + |Y|"],
+        title=f"The {word} of two integrable variables",
+    )
+paper.claim(
+    "bounded-exponential",
+    "exp(s*X + c) integrable",
+    given="X random; a <= X <= b",
+    title="The exponential of a bounded variable",
+)
 paper.claim(
     "square-integrable",
     "X integrable",

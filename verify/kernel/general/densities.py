@@ -8,19 +8,20 @@ from typing import Any, cast
 
 from verify.kernel import reading, trust
 from verify.kernel.general.definedness import conditions, validity
-from verify.kernel.general.sorting import require_well_formed
+from verify.kernel.general.sorting import require_sort, require_well_formed
 from verify.kernel.general.states import State
 from verify.kernel.reading import need
 from verify.language import declared
 from verify.library import DIVERGENCES
-from verify.terms import chance, shapes, tree
+from verify.terms import chance, logic, shapes, tree
 from verify.terms.tree import ONE, ZERO, Defined, Divergence, Expr, Formula, Relation, Surely
 
 
 def densities(state: State, data: dict[str, Any]) -> State:
     """Move to the laws' own space, with their average as its chance, and name their densities.
 
-    What is known of the random variables of the space before is forgotten.
+    What is known of the random variables of the space before is forgotten. With a `count`, the
+    space is that of so many independent draws, and each name is a family, with a member for each.
     """
     need(not _has_variables(state.goal), "the goal speaks of a random variable")
     named: dict[tree.Node, Expr] = {}
@@ -32,12 +33,43 @@ def densities(state: State, data: dict[str, Any]) -> State:
     for node in (*named, *terms):
         is_older = tree.free_names(node).isdisjoint(data["names"])
         need(is_older and not _has_variables(node), "a law depends on a random variable")
-    need(all(one.left in named and one.right in named for one in terms), "a law has no density")
-    facts = [fact for law in named for fact in _of_law(law, named)]
-    facts += [fact for one in terms for fact in _of_divergence(one, named)]
+    if "count" in data:
+        require_sort(count := state.term(data["count"]), tree.Sort.WHOLE, state.integers)
+        is_older = tree.free_names(count).isdisjoint(data["names"])
+        need(is_older and not _has_variables(count), "the count depends on a random variable")
+        facts = _of_draws(named, terms, count)
+    else:
+        facts = _of_one_draw(named, terms)
     trust.note("densities")
     kept = {label: one for label, one in state.known.items() if not _has_variables(one)}
     return replace(state, known=kept).knowing(data.get("as"), shapes.joined("and", facts))
+
+
+def _of_one_draw(named: Mapping[tree.Node, Expr], terms: list[Divergence]) -> list[Formula]:
+    facts = [fact for law in named for fact in _of_law(law, named)]
+    return facts + [fact for one in terms for fact in _of_divergence(one, named)]
+
+
+def _of_draws(
+    named: Mapping[tree.Node, Expr], terms: list[Divergence], count: Expr
+) -> list[Formula]:
+    """The density of copies of a law is the product of its densities at the draws."""
+    taken = set[str]().union(*map(tree.free_names, (*named, *named.values(), *terms, count)))
+    span = tree.fresh("i", taken), ONE, count
+    members: dict[tree.Node, Expr] = {
+        law: replace(cast(tree.Random, one), indices=(tree.Name(span[0]),))
+        for law, one in named.items()
+    }
+    products: dict[tree.Node, Expr] = {
+        tree.Copies(cast(tree.AnyLaw, law), count): tree.Fold("prod", one, *span)
+        for law, one in members.items()
+    }
+    each = _of_one_draw(members, [one for one in terms if one.left not in products])
+    return [
+        tree.Independent(tree.Slice(tree.Joint(tuple(members.values())), *span)),
+        *(logic.over_range(fact, *span) for fact in each),
+        *(fact for one in terms if one.left in products for fact in _of_divergence(one, products)),
+    ]
 
 
 def _of_law(law: tree.Node, named: Mapping[tree.Node, Expr]) -> Iterator[Formula]:
@@ -51,6 +83,7 @@ def _of_law(law: tree.Node, named: Mapping[tree.Node, Expr]) -> Iterator[Formula
 
 
 def _of_divergence(term: Divergence, named: Mapping[tree.Node, Expr]) -> Iterator[Formula]:
+    need(term.left in named and term.right in named, "a law has no density")
     p, q, valid, finite = named[term.left], named[term.right], validity(term), Defined(term)
     if tree.INFINITY in term.arguments:
         yield _given([*valid, finite], [Surely(Relation("<=", p, tree.Call("exp", (term,)) * q))])

@@ -78,6 +78,31 @@ AXIOMS: dict[str, Callable[..., Formula]] = {
 }
 
 
+def variational(state: State, data: dict[str, Any]) -> State:
+    """Donsker and Varadhan's bound, `of` two real variables and for a `function` of two numbers."""
+    x, y = map(state.term, reading.row(data.get("of"), 2))
+    *names, text = reading.row(data.get("function"), 3)
+    function = tree.Template(tuple(map(reading.name, names)), reading.term(text))
+    bound = dict.fromkeys(function.parameters, tree.Sort.REAL)
+    need(len(bound) == 2 and not tree.is_random(function.body), "expected a function of numbers")
+    require_well_formed(function.body, state.integers - bound.keys(), bound)
+    for one in (x, y, function.body):
+        require_sort(one, tree.Sort.REAL, state.integers)
+    trust.note("variational bound")
+    return state.knowing(data.get("as"), variational_bound(function, x, y))
+
+
+def variational_bound(function: tree.Template, x: Expr, y: Expr) -> Formula:
+    """If exp(f(X, u)) has a mean of at most 1 for each u, then E[f(X, Y)] is at most I(X; Y)."""
+    u = tree.Name(tree.fresh("u", tree.free_names(function.body + x + y)))
+    weight, term = tree.Call("exp", (function.at(x, u),)), function.at(x, y)
+    each = _all(tree.Integrable(weight), Relation("<=", tree.Expectation(weight), tree.ONE))
+    every = tree.Quantifier("all", each, u.name, tree.Sort.REAL, -tree.INFINITY, tree.INFINITY)
+    shared = Information(x, y, NOTHING)
+    premises = _all(Defined(shared), tree.Integrable(term), every)
+    return Implication(premises, Relation("<=", tree.Expectation(term), shared))
+
+
 def information(state: State, data: dict[str, Any]) -> State:
     """An instance of an `axiom` is known, `of` terms that may each stand for several variables."""
     need((name := reading.typed(data.get("axiom"), str)) in AXIOMS, f"no axiom is called {name}")

@@ -112,8 +112,8 @@ ON_THE_GOAL: dict[str, Callable[[State, Data], State]] = {
     "fix": fix, "assume": assume, "suppose": suppose,
     "surely": outcomes.surely, "law": outcomes.law,
     "densities": densities.densities, "copies": densities.copies,
-    "information": information.information,
     "reweighed": measures.reweighed, "shifted": measures.shifted, "frozen": measures.frozen,
+    "information": information.information, "variational": information.variational,
 }  # fmt: skip
 BRANCHING: dict[str, Callable[[State, Data], list[Branch]]] = {
     "split": split, "cases": cases, "induction": induction,

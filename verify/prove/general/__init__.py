@@ -19,6 +19,7 @@ from verify.prove.general import indexwise, induction, lemmas
 from verify.prove.general.explanation import shown
 from verify.prove.general.information.goals import quantities
 from verify.prove.general.information.search import InformationSearch
+from verify.prove.general.information.transfer import in_densities
 from verify.prove.general.pages import Page, Proof
 from verify.prove.general.probability import hints as hints_of_chance
 from verify.prove.general.probability.laws import add_laws
@@ -83,8 +84,8 @@ def find_proof(
                 hints_of_chance.apply(page, hint)
         elif isinstance(hint, Use):
             later = (one.formula for one in hints[place:] if isinstance(one, Show))
-            with suppress(Exhausted):
-                for missing in (lemmas.apply(page, hint, *later) or [])[:1]:
+            with suppress(Exhausted, CertificateError):
+                for missing in (lemmas.apply(page, in_densities(page, hint), *later) or [])[:1]:
                     notes.append(f"{hint.name} would apply if {shown(missing)} were shown.")
     search.budget = _BUDGETS[effort]
     with suppress(Exhausted):

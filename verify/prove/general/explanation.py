@@ -119,9 +119,13 @@ class _Teller:
                 yield Step("By the variables that it is made of,", shown(goal), depth)
             case "densities":
                 pairs = (f"{k} of {to_text(reading.law(law))}" for k, law in data["names"].items())
-                yield Step(f"Take the densities {', '.join(pairs)}, against one law.", None, depth)
+                draws = ", at each of the independent draws" * ("count" in data)
+                taken = f"Take the densities {', '.join(pairs)}, against one law{draws}."
+                yield Step(taken, None, depth)
             case "information":
                 self.axioms[data["as"]] = data["axiom"]
+            case "variational":
+                self.axioms[data["as"]] = "variational bound"
             case "copies":
                 self.axioms[data["as"]] = "copies"
             case "split" if len(told) == 1:

@@ -9,6 +9,7 @@ from itertools import chain, islice
 from verify.claims.hints import Use
 from verify.kernel.general import lemmas
 from verify.kernel.general.canonical import canonical
+from verify.kernel.general.definedness import guarded
 from verify.kernel.general.leaves import is_open
 from verify.kernel.reading import CertificateError
 from verify.prove.general.matching import Values, matches
@@ -28,6 +29,8 @@ def apply(page: Page, hint: Use, *later: Formula) -> list[Formula] | None:
     A variable with no value is tried as the one of the same name, as whatever makes a part of the
     lemma look like a part of the goal, and as a variable of a quantifier.
     """
+    if later and _restated(page, hint, later[0]):
+        return None
     missing, is_applied = list[Formula](), False
     targets = [page.state.goal, *later]
     matched = islice(matches(hint.lemma, hint.values, targets), _MOST_MATCHES)
@@ -56,6 +59,24 @@ def apply(page: Page, hint: Use, *later: Formula) -> list[Formula] | None:
                         return None
                     break
     return None if is_applied else missing
+
+
+def _restated(page: Page, hint: Use, wanted: Formula) -> bool:
+    """The next hint may be the lemma itself, said of all values of some of its variables."""
+    body = wanted
+    while isinstance(body, Quantifier) and body.kind == "all":
+        body = body.body
+    if body is wanted or hint.values or body != hint.lemma.formula:
+        return False
+    of_numbers = _is_of_numbers(page, hint, {})
+    for part in guarded(wanted):
+        inner, values = page.beside(part), dict[str, Expr | Template]()
+        while isinstance(goal := inner.state.goal, Quantifier) and goal.kind == "all":
+            values[goal.variable] = inner.fix()
+        inner.apply(hint.source, hint.lemma, of_numbers, values, DIRECT)
+        if proof := inner.finish(EVIDENT):
+            page.have(part, proof)
+    return page.find(wanted) is not None
 
 
 def _generalisations(page: Page, hint: Use, values: Values) -> Iterator[dict[str, Sort]]:
@@ -114,7 +135,14 @@ def _is_a_case(premise: Formula) -> bool:
 
 
 def _lacking(page: Page, premises: Iterable[Formula]) -> list[Formula]:
-    return [one for one in premises if not page.show(one, LIGHT) and not page.show(one, 1)]
+    """Only as many as tell that the lemma is of no use."""
+    found: list[Formula] = []
+    for one in premises:
+        if not page.show(one, LIGHT) and not page.show(one, 1):
+            found.append(one)
+            if len(found) > 1 or not _is_a_case(one):
+                break
+    return found
 
 
 def _instance(page: Page, hint: Use, given: Values, general: dict[str, Sort]) -> list[Formula]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from verify.kernel.general.leaves import is_open
 from verify.prove.general.information import divergences, entropies, pointwise
 from verify.prove.general.information.goals import IN_DENSITIES, is_quantity, is_settled, quantities
+from verify.prove.general.information.means import by_variation
 from verify.prove.general.pages import LIGHT, Page, Proof
 from verify.prove.general.probability.moves import AT_AN_OUTCOME
 from verify.prove.general.probability.search import ChanceSearch
@@ -31,5 +32,7 @@ class InformationSearch(ChanceSearch):
                 if tree.Divergence in kinds and (proof := divergences.close(page.copy(), level)):
                     return proof
                 if tree.Information in kinds and (proof := entropies.close(page.copy(), level)):
+                    return proof
+                if tree.Information in kinds and (proof := by_variation(page.copy(), level)):
                     return proof
         return super()._by_logic(page, level)

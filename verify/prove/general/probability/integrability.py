@@ -107,6 +107,7 @@ def _ways(page: Page, term: Expr) -> Iterator[_Way]:
                 "integrable combination", term, **values, Y=canonical.canonical(term - other / size)
             )
     yield from _by_form(term)
+    yield partial(_bounded_exponential, term=term)
     yield partial(_by_twin, term=term)
     yield partial(laws.add_mean, term=term)
     factors = factors_of(term)
@@ -140,9 +141,8 @@ def _by_form(term: Expr) -> Iterator[_Way]:
             yield _cite("integrable conditional mean", term, X=operand, H=given)
         case Call("abs", (inside,)) | Call("sqrt", (tree.Dot(inside, _),)):
             yield _cite("integrable size", inside, X=inside)
-        case Call("max" | "min", (first, second)):
-            low, high = (-Call("abs", (first,)) - Call("abs", (second,)) for _ in range(2))
-            yield _cite("between integrable variables", term, X=term, Y=low, Z=-high)
+        case Call("max" | "min" as kind, (first, second)):
+            yield _lemma(f"{kind}-of-two", X=first, Y=second)
         case Call("exp", (inside,)) if found := moves.as_one_sum(inside):
             yield _lemma("exponential-of-sum", X=found[0], m=found[1], n=found[2], c=found[3])
         case tree.Fold("prod", _, _, lower, upper):
@@ -188,6 +188,15 @@ def _bounded(page: Page, factor: Expr, rest: Expr) -> object:
     if (ends := Bounds(page).both(factor)) is None:
         return None
     return by_lemma(page, "bounded-factor", DIRECT + 1, Y=factor, X=rest, a=ends[0], b=ends[1])
+
+
+def _bounded_exponential(page: Page, term: Expr) -> object:
+    if not (isinstance(term, Call) and term.function == "exp"):
+        return None
+    variable, rate, rest = moves.as_a_line(term.arguments[0])
+    if (ends := Bounds(page).both(variable)) is None:
+        return None
+    return by_lemma(page, "bounded-exponential", X=variable, s=rate, c=rest, a=ends[0], b=ends[1])
 
 
 def _with_a_known_factor(page: Page, factors: list[Expr], given: Expr) -> object:

@@ -198,6 +198,15 @@ def ratio(
     return ratios.pop() if len(ratios) == 1 else None
 
 
+def as_a_line(term: Expr) -> tuple[Expr, Expr, Expr]:
+    """Its random part, a constant factor of that, and the constant rest."""
+    groups = grouped(polynomial(term))
+    rest = groups.pop(ONE, ZERO)
+    if len(groups) == 1:
+        return *next(iter(groups.items())), rest
+    return canonical.canonical(term - rest), ONE, rest
+
+
 def tidy(term: Expr) -> Expr:
     return written(cancelled(polynomial(term)))
 

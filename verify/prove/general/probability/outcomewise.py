@@ -32,7 +32,7 @@ def terms_for(page: Page, gap: Expr, as_written: Expr, given: Expr = NOTHING) ->
     """Terms whose mean would close the goal, if they were not negative."""
     seen = set[Expr]()
     gaps = [gap, *_unwrapped(gap), *_less_known(page, gap)] if given == NOTHING else [gap]
-    found = (one for part in (as_written, *gaps) for one in _tangents(page, part, given))
+    found = (one for part in (as_written, *gaps) for one in tangents(page, part, given))
     for term in islice((one for one in found if one not in seen), _MOST_TERMS):
         seen.add(term)
         yield term
@@ -49,7 +49,7 @@ def _inside(mean: Expr, given: Expr) -> Expr | None:
     return replace(mean, body=mean.body + variation(mean.body, direction)) if direction else None
 
 
-def _tangents(page: Page, gap: Expr, given: Expr) -> Iterator[Expr]:
+def tangents(page: Page, gap: Expr, given: Expr) -> Iterator[Expr]:
     outer = moves.means_as_written(gap)
     with suppress(NotSmooth):
         direction = {one: inner for one in outer if (inner := _inside(one, given)) is not None}

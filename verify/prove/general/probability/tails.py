@@ -393,13 +393,7 @@ def _width(page: Page, term: Expr) -> Expr | None:
 
 
 def _of_exponential(inside: Expr, given: Expr) -> Iterator[Way]:
-    groups = moves.grouped(polynomial(inside))
-    rest = groups.pop(ONE, ZERO)
-    term, rate = (
-        next(iter(groups.items()))
-        if len(groups) == 1
-        else (canonical.canonical(inside - rest), ONE)
-    )
+    term, rate, rest = moves.as_a_line(inside)
     values: Values = {"X": term, "s": rate, "c": rest}
 
     def hoeffding(page: Page) -> object:

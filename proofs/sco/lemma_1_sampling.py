@@ -1,75 +1,87 @@
 """Lemma 1 (A.1). An adversary can copy a random query, so few queries may lie near x*.
 
-The instances use replicated bisection, with x* uniform on the midpoints of steps of 2*eps.
+X[1..T] are the queries of any protocol. Privacy bounds the chance of every adversary, and is
+assumed here only of the one that the proof uses, who looks at a query X[J] drawn at random.
 """
 
 from fractions import Fraction
 
-from numpy.random import Generator
-
-from verify.models.optimization import Floats, ball_centre, proportional
-
 from . import paper, reproductions
-from .grid import every_run, grid_games
 
-GRID = "0 < eps <= eps_adv; 2*eps_adv < delta_adv <= 1"
-
-
-@paper.exact(within=(0, 1))
-def share_near(eps: Fraction, eps_adv: Fraction, delta_adv: Fraction) -> Fraction:
-    """(1/T) times the sum over t of P(|X_t - x*| <= eps_adv), over every hypothesis."""
-    near = [abs(q - x) <= eps_adv for x, run in every_run(eps, delta_adv).items() for q in run]
-    return Fraction(sum(near), len(near))
-
-
-@paper.sampler(within=(0, 1))
-def copied_error(eps: float, eps_adv: float, delta_adv: float, rng: Generator, size: int) -> Floats:
-    """The error of an adversary who guesses one of the queries at random."""
-    return grid_games(proportional, eps, eps_adv, delta_adv, rng, size)
-
+QUERIES = "T integer; T >= 1; X, x_star random"
+# J is uniform, and is independent of the queries and of the variable that fills the gap.
+DRAW = "J random; J in 1..T; P(J == t) == 1/T for t in 1..T; J, joint(X[1..T], {}) independent"
+NEAR = "sum(P(norm(X[t] - x_star) <= eps_adv), t, 1, T)"
 
 paper.claim(
-    "sco.sampling",
-    "share_near(eps, eps_adv, delta_adv) <= delta_adv",
-    given=GRID,
-    at=[
-        {"eps": 0.004, "eps_adv": 0.045, "delta_adv": 0.1},
-        {"eps": 0.004, "eps_adv": 0.11, "delta_adv": 0.25},
-    ],
-    measured_by="P(copied_error(eps, eps_adv, delta_adv) <= eps_adv)",
-    draws=1500,
-    uses="sco.sampling.ball-equality",
-    title="A private learner spends at most a share δ_adv of its queries near x*",
-    where="Lemma 1, eq. (9)",
-    note="Multiplied by T/δ_adv, this is T ≥ (1/δ_adv) * sum of P(X_t near x*).",
-    unchecked="It is checked on replicated bisection, and not for every private protocol.",
+    "sco.sampling.lipschitz",
+    "f(x) - f(x_star) <= eps_adv",
+    given="x, x_star vector; L > 0; f lipschitz(L); norm(x - x_star) <= eps_adv/L",
+    title="A guess within ε_adv/L of x* has a function error of at most ε_adv",
+    where="Eq. (8), and the display for the adversary of eq. (4)",
 )
 
+with paper.given(f"{QUERIES}; X, x_star vector; {DRAW.format('x_star')}"):
+    paper.claim(
+        "sco.sampling.copy",
+        f"P(norm(X[J] - x_star) <= eps_adv) == {NEAR}/T",
+        by="uniform-index with Z[t] = ind(norm(X[t] - x_star) <= eps_adv), n = T",
+        title="The chance that a random query is near x* is the mean over the queries",
+        where="Eq. (8)",
+    )
+    paper.claim(
+        "sco.sampling",
+        f"{NEAR}/delta_adv <= T",
+        given="0 < delta_adv <= 1; P(norm(X[J] - x_star) <= eps_adv) <= delta_adv",
+        by="sco.sampling.copy",
+        uses=["sco.sampling.lipschitz", "sco.sampling.copy", "sco.sampling.ball-equality"],
+        theorem="Lemma 1",
+        caveat="reconstruction",
+        title="A private learner spends at most a share δ_adv of its queries near x*",
+        where="Lemma 1, eq. (9)",
+        note="""It holds for any protocol and oracle, in any dimension. The chances are averaged
+        over the balls, where the paper conditions on one.""",
+    )
+    paper.claim(
+        "sco.sampling.function-error",
+        "sum(P(norm(X[t] - x_star) <= eps_adv/L), t, 1, T)/delta_adv <= T",
+        given="N integer; M random; M in 1..N; L > 0; f[m] lipschitz(L) for m in 1..N; "
+        "0 < delta_adv <= 1; P(f[M](X[J]) - f[M](x_star) <= eps_adv) <= delta_adv",
+        by=[
+            "norm(X[J] - x_star) <= eps_adv/L implies f[M](X[J]) - f[M](x_star) <= eps_adv",
+            "P(norm(X[J] - x_star) <= eps_adv/L) <= P(f[M](X[J]) - f[M](x_star) <= eps_adv)",
+            "sco.sampling with eps_adv = eps_adv/L",
+        ],
+        uses=["sco.sampling.lipschitz", "sco.sampling.copy", "sco.sampling.ball-equality"],
+        theorem="Lemma 1",
+        caveat="reconstruction",
+        title="The same for function error, with the radius ε_adv/L",
+        where="Lemma 1, eq. (9)",
+    )
 
-@paper.exact(within=(0, 1))
-def share_in_own_ball(eps: Fraction, eps_adv: Fraction, delta_adv: Fraction) -> Fraction:
-    """The share of queries in the fixed ball that holds x*, averaged over the balls."""
-    ball = 2 * eps_adv
-    same = [q // ball == x // ball for x, run in every_run(eps, delta_adv).items() for q in run]
-    return Fraction(sum(same), len(same))
+# On the line, ball k has the centre (2*k - 1)*eps_adv. The adversary of eq. (4) draws a ball in
+# proportion to its queries, as the ball of X[J] is drawn, and guesses its centre.
+paper.define("centre(x, eps_adv) = (2*floor(x/(2*eps_adv)) + 1)*eps_adv")
 
-
-@paper.sampler(within=(0, 1))
-def centre_error(eps: float, eps_adv: float, delta_adv: float, rng: Generator, size: int) -> Floats:
-    """The error of eq. (4)'s adversary, who draws a ball in proportion to its queries."""
-    return grid_games(ball_centre, eps, eps_adv, delta_adv, rng, size)
-
+IN_BALL = "2*(K - 1)*eps_adv <= X[{}] < 2*K*eps_adv"
+QUERIES_IN_BALL = f"sum(P({IN_BALL.format('t')}), t, 1, T)"
+PRIVATE = "0 < delta_adv <= 1; P(|centre(X[J], eps_adv) - x_star| <= eps_adv) <= delta_adv"
 
 paper.claim(
     "sco.sampling.ball-centre",
-    "share_in_own_ball(eps, eps_adv, delta_adv) <= delta_adv",
-    given=GRID,
-    at={"eps": 0.004, "eps_adv": "3/64", "delta_adv": 0.125},
-    measured_by="P(centre_error(eps, eps_adv, delta_adv) <= eps_adv)",
-    draws=1500,
+    f"{QUERIES_IN_BALL}/delta_adv <= T",
+    given=f"{QUERIES}; eps_adv > 0; K random; K integer; |x_star - (2*K - 1)*eps_adv| <= eps_adv; "
+    f"{DRAW.format('K')}; {PRIVATE}",
+    by=[
+        f"{IN_BALL.format('J')} implies centre(X[J], eps_adv) == (2*K - 1)*eps_adv",
+        f"P({IN_BALL.format('J')}) <= P(|centre(X[J], eps_adv) - x_star| <= eps_adv)",
+        f"uniform-index with Z[t] = ind({IN_BALL.format('t')}), n = T",
+    ],
+    theorem="Lemma 1",
+    caveat="reconstruction",
     title="The same holds for fixed balls, on average over them",
     where="Lemma 1, for the adversary of eq. (4)",
-    unchecked="It is checked on replicated bisection, and not for every private protocol.",
+    note="K is the ball that holds x*.",
 )
 
 # x* is uniform on four points, and two balls of radius 1/4 hold two of them each.

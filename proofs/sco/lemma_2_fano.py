@@ -1,60 +1,72 @@
-"""Lemma 2 (A.2) and eq. (35). An accurate learner has learnt much about the hypothesis M."""
+"""Lemma 2 (A.2) and eq. (35). An accurate learner has learnt much about the hypothesis M.
+
+Nature draws a ball K, and one of its N hypotheses, M, uniformly. err[m] is the error of any
+learner's estimate under the ball's hypothesis m, in point error or in function error.
+"""
 
 from fractions import Fraction
 
-from flint import arb
-from numpy.random import Generator
-
-from verify.models.optimization import Floats
-
 from . import paper, reproductions
 from .figures_lower_bounds import information_between_bounds
-from .searches import SEARCH, search
 
+# Eq. (3): the hypotheses are 2*eps apart, so no estimate is good for two of them.
+APART = "(i != j and err[i] < eps implies err[j] > eps) for i in 1..N for j in 1..N"
+# Eq. (10)
+DECODER = "M_hat random; M_hat in 1..N; err[M_hat] <= err[m] for m in 1..N"
+UNIFORM = "K random; P(M == m) == 1/N for m in 1..N; M, K independent"
+ACCURATE = "0 < delta <= 1/2; P(err[M] >= eps) <= delta"
+RENAMED = "with X = M, Y = M_hat, Z = K"
 
-@paper.exact(within=(0, "log(N)"))
-def decided(N: int, T: int, p: Fraction) -> arb:
-    """I(M; M-hat) for a search of T noisy signs among N points, by listing every outcome."""
-    return search(N, T, p).information(of_decision=True)
-
-
-@paper.sampler(within=(0, 1))
-def doubt_given_decision(N: int, T: int, p: float, rng: Generator, size: int) -> Floats:
-    """The entropy of M given the decision, over log N, in runs on the real oracle."""
-    return search(N, T, p).doubt(rng, size, of_decision=True)
-
-
-@paper.exact(within=(0, 1))
-def error_rate(N: int, T: int, p: Fraction) -> Fraction:
-    """That search's chance of naming the wrong point: the lemma's delta."""
-    return search(N, T, p).error()
-
-
-SIMULATED = "log(N)*(1 - E[doubt_given_decision(N, T, p)])"
-
-paper.claim(
-    "sco.fano",
-    "decided(N, T, p) >= (1 - error_rate(N, T, p))*log(N) - log(2)",
-    given=SEARCH,
-    at={"N": [4, 10], "T": [4, 7], "p": [0.9, 0.99]},
-    measured_by=SIMULATED,
-    draws=2**14,
-    uses=["sco.fano.sharp", "sco.fano.two-points", "sco.fano.conditioning"],
-    figure=information_between_bounds,
-    title="Fano's bound on what an accurate learner knows",
-    where="Lemma 2",
-)
+with paper.given(f"N integer; N >= 1; M, err random; M in 1..N; {APART}; {DECODER}"):
+    paper.claim(
+        "sco.fano.decoder",
+        "P(M != M_hat) <= P(err[M] >= eps)",
+        by="err[M] < eps implies M_hat == M",
+        title="The hypothesis with the least error is wrong only if the estimate is inaccurate",
+        where="Eq. (10)",
+    )
+    paper.claim(
+        "sco.fano",
+        "information(M, M_hat given K) >= (1 - delta)*log(N) - log(2)",
+        given=f"{UNIFORM}; {ACCURATE}",
+        by=["sco.fano.decoder", f"fano-conditional {RENAMED}"],
+        uses=["sco.fano.decoder", "sco.fano.conditioning"],
+        figure=information_between_bounds,
+        theorem="Lemma 2",
+        caveat="reconstruction",
+        title="Fano's bound on what an accurate learner knows",
+        where="Lemma 2",
+        note="The information is averaged over the balls, where the paper conditions on one.",
+    )
 
 paper.claim(
     "sco.fano.two-points",
-    "decided(2, T, p) >= log(2) - h(error_rate(2, T, p))",
-    given="T integer; T >= 1; 1/2 < p < 1",
-    at={"T": [2, 4], "p": [0.75, 0.9]},
-    measured_by="log(2)*(1 - E[doubt_given_decision(2, T, p)])",
-    draws=2**14,
+    "information(M, M_hat given K) >= log(2) - h(delta)",
+    given="K, M, M_hat random; M in 1..2; M_hat in 1..2; P(M == m) == 1/2 for m in 1..2; "
+    "M, K independent; 0 < delta <= 1/2; P(M != M_hat) <= delta",
+    by=f"fano-two-points {RENAMED}",
     title="Fano's bound for two hypotheses",
     where="Eq. (35)",
-    note="It is an equality when the two errors are equally likely, as they are for odd T.",
+    note="It is an equality when each of the two errors has the chance δ.",
+)
+
+paper.claim(
+    "sco.fano.averaged",
+    "information(M, M_hat given K) >= (1 - P(M != M_hat))*log(N) - log(2)",
+    given=f"N integer; N >= 1; M, M_hat random; M in 1..N; {UNIFORM}",
+    by=f"fano-conditional {RENAMED}, delta = P(M != M_hat)",
+    title="Fano's bound holds on average over balls with different error rates",
+    where="Lemma 2, mended",
+)
+
+paper.claim(
+    "sco.fano.sharp.information",
+    "information(M, M_hat given K) >= log(N) - h(delta) - delta*log(N - 1)",
+    given=f"N integer; N >= 2; M, M_hat random; M in 1..N; M_hat in 1..N; {UNIFORM}; "
+    "0 < delta <= 1/2; P(M != M_hat) <= delta",
+    by=["delta <= 1 - 1/N", f"fano-conditional-sharp {RENAMED}"],
+    title="The sharp form of Fano's bound",
+    where="Beside Lemma 2",
 )
 
 paper.claim(
@@ -102,16 +114,4 @@ paper.claim(
     finding="""The proof takes the error rate given a ball to equal the overall rate, but a learner
     that fails only in one of K balls has rates 1 and 1/K. The bound is linear in the error rate, so
     it holds on average over the balls, which is enough.""",
-)
-
-paper.claim(
-    "sco.fano.averaged",
-    "(decided(N, T, p) + decided(N, T, q))/2 >= (1 - delta)*log(N) - log(2)",
-    given=f"{SEARCH}; 1/2 < q < 1; delta = (error_rate(N, T, p) + error_rate(N, T, q))/2",
-    at={"N": 10, "T": 7, "p": 0.99, "q": [0.6, 0.9]},
-    measured_by=f"({SIMULATED} + log(N)*(1 - E[doubt_given_decision(N, T, q)]))/2",
-    draws=2**14,
-    title="Fano's bound holds on average over balls with different error rates",
-    where="Lemma 2, mended",
-    note="There are two balls, and the signs are right with chance p in one and q in the other.",
 )

@@ -55,7 +55,7 @@ def first_measurement(result):
         ("sco.c-of-p.capacity", "4*", "4.1*"),
         ("sco.gaussian-kl", "^2, sigma)", "^2, 1.001*sigma)"),
         ("sco.gaussian-kl", "(v1 - v2)^2 + ", ""),
-        ("sco.sampling", "<= delta_adv", "<= 0.9*delta_adv"),
+        ("sco.sampling", "<= T", "<= 0.99*T"),
         ("sco.fano.two-points", "log(2)", "log(2.2)"),
         ("sco.kl-order.constant", "<= ", "<= 0.99*"),
         ("sco.kl-order.mended.slack", "66*", "64*"),

@@ -110,6 +110,19 @@ paper.claim(
     by=["fano-conditional-sharp with N = 2"],
     title="Fano's inequality for two equally likely values",
 )
+paper.claim(
+    "entropy-where-in-doubt",
+    "entropy(Y given H) <= E[W]*log(2)",
+    given="Y, W, H random; Y in 0..1; W in 0..1; W determined by H; (1 - W)*Y determined by H",
+    by=[
+        "1 <= 1 + W*Y <= 2",
+        "Y == (1 - W)*Y + (1 + W*Y) - 1",
+        "Y determined by joint(1 + W*Y, H)",
+        "entropy(Y given H) <= entropy(1 + W*Y given W)",
+        "entropy-of-a-switch with R = 1 + W*Y, N = 2",
+    ],
+    title="A bit that is known except where W is 1",
+)
 
 paper.claim(
     "random-index",

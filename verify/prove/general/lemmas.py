@@ -38,7 +38,8 @@ def apply(page: Page, hint: Use, *later: Formula) -> list[Formula] | None:
     is_dear = has_real_power(hint.lemma.formula, hint.lemma.integers) or any(
         has_real_power(body, page.state.integers) for body in bodies
     )
-    for values in chain([dict(hint.values)], matched):
+    namesakes = _whole_namesakes(page, hint)
+    for values in (namesakes | one for one in chain([dict(hint.values)], matched)):
         for general in _generalisations(page, hint, values):
             with suppress(CertificateError):
                 count, lacking = len(page.state.known), _instance(page, hint, values, general)
@@ -77,6 +78,16 @@ def _restated(page: Page, hint: Use, wanted: Formula) -> bool:
         if proof := inner.finish(EVIDENT):
             page.have(part, proof)
     return page.find(wanted) is not None
+
+
+def _whole_namesakes(page: Page, hint: Use) -> dict[str, Expr | Template]:
+    """A real random variable of the lemma may stand for a whole one of the same name."""
+    ours = logic.unknowns(page.state.goal, *page.state.known.values())
+    return {
+        name: ours[name]
+        for name, one in logic.unknowns(hint.lemma.formula, *hint.lemma.hypotheses).items()
+        if one == tree.Random(name, Sort.REAL) and ours.get(name) == tree.Random(name, Sort.WHOLE)
+    }
 
 
 def _generalisations(page: Page, hint: Use, values: Values) -> Iterator[dict[str, Sort]]:

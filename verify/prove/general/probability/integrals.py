@@ -11,12 +11,14 @@ from verify.kernel.reading import CertificateError
 from verify.prove.calculus.cases import context_of
 from verify.prove.calculus.search import derive
 from verify.prove.calculus.signals import NoMethod, Split
-from verify.prove.general.pages import Page, Verbatim, closing
+from verify.prove.general.pages import EVIDENT, Page, Proof, Verbatim, closing
 from verify.prove.general.probability.moves import add_instances, has_mean
 from verify.prove.general.reduction import Reduction
-from verify.terms import shapes, tree
+from verify.terms import logic, shapes, tree
 from verify.terms.sequent import Sequent
 from verify.terms.tree import Expr, Relation
+
+_CASES = "cases that an integral asked for"
 
 
 def add_value(page: Page, moment: tree.Moment) -> bool:
@@ -30,14 +32,19 @@ def add_value(page: Page, moment: tree.Moment) -> bool:
     }
     parameters = Relation(">", shapes.total(list(_members(moment))), tree.ZERO)
     problem = Reduction(page.beside(parameters), (), [], parameters, facts)
-    with suppress(Undefined, NoMethod, Split, CertificateError):
+    with suppress(Undefined, NoMethod, CertificateError):
         page.prover.spend(5)
         plain = leaves.abstracted(moment, problem.names, True)
         context = context_of(Sequent(Relation("==", plain, tree.ZERO), problem.domain()))
-        found = derive(context, plain)
+        atoms = {min(tree.free_names(name)): atom for atom, name in problem.names.items()}
+        try:
+            found = derive(context, plain)
+        except Split as split:
+            test = Relation(split.operators[0], tree.substitute(split.term, atoms), tree.ZERO)
+            page.prover.memory.setdefault(_CASES, {})[test] = None
+            return False
         if found.bounds or context.constants:
             return False
-        atoms = {min(tree.free_names(name)): atom for atom, name in problem.names.items()}
         data, uses = problem.data("scalar")
         then = Verbatim({"rule": "derive", **found.derivation, "then": {"rule": "algebra"}})
         proof = closing(data | {"calculus": True, "then": then}, uses=uses)
@@ -45,6 +52,16 @@ def add_value(page: Page, moment: tree.Moment) -> bool:
         page.have(Relation("==", moment, tree.substitute(found.result, atoms)), proof)
         return True
     return False
+
+
+def by_its_cases(page: Page, level: int) -> Proof | None:
+    """Where a mean has one formula on each side of a point, as at the ends of a law's range."""
+    names = tree.free_names(page.state.goal)
+    for test in page.prover.memory.get(_CASES, ()):
+        sides = (test, logic.negated(test))
+        if tree.free_names(test) <= names and not any(page.attempt(one, EVIDENT) for one in sides):
+            return page.by_cases(test, level)
+    return None
 
 
 def _members(node: tree.Node) -> Iterator[Expr]:

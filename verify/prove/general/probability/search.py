@@ -19,6 +19,7 @@ from verify.prove.general.probability import (
 )
 from verify.prove.general.probability.exponents import by_exponents
 from verify.prove.general.probability.identities import add_identities
+from verify.prove.general.probability.integrals import by_its_cases
 from verify.prove.general.probability.moves import AT_AN_OUTCOME, at_an_outcome, has_mean, means
 from verify.prove.general.search import Search
 from verify.terms import shapes, tree
@@ -44,7 +45,9 @@ class ChanceSearch(Search):
                 return _almost_surely(page, goal, level)
             case _ if is_open(goal) and has_mean(goal) and not isinstance(goal, tree.Implication):
                 if not (isinstance(goal, tree.Connective) and goal.operator == "and"):
-                    return _of_means(page, level)
+                    start = page.copy()
+                    proof = _of_means(page, level)
+                    return proof or (by_its_cases(start, level) if level > LIGHT else None)
         proof = super()._by_logic(page, level)
         if proof is None and level > LIGHT and is_open(goal) and not tree.is_random(goal):
             return _through_the_hypotheses(page, level)

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from verify.claims.evidence import Evidence, Method, Outcome, Step
-from verify.intervals.rational import fold
 from verify.kernel import reading
 from verify.kernel.context import Context
 from verify.kernel.derivation import Replay
@@ -14,7 +13,9 @@ from verify.kernel.goals import Inference
 from verify.kernel.points import at_member
 from verify.kernel.theorem import Theorem
 from verify.language.printing import to_text
+from verify.prove.legibility import tidy, with_plain_names
 from verify.prove.narration import narrated
+from verify.prove.signs import as_comparison, by_algebra, in_numbers
 from verify.terms import tree
 from verify.terms.sequent import Sequent
 
@@ -22,6 +23,7 @@ _HEADINGS = {
     "lemma": "First", "rest": "With that", "then": "Then", "term": "Term", "factor": "Factor",
     "along": "Along the way", "derived": "What is left",
 }  # fmt: skip
+_OF_ONE_EXPRESSION = ("monotone", "concave", "sum", "product", "expansion")
 _COMPARED = {"square": "square", "log": "take logarithms of", "exp": "exponentiate"}
 _POLYNOMIAL = {
     "homogenise": "homogenise", "reduce": "use the equations", "shift": "substitute differences",
@@ -49,34 +51,51 @@ def explained(inferences: Sequence[Inference]) -> list[Step]:
     steps, above = [], list[Inference]()
     for one in inferences:
         del above[one.depth :]
-        reason, heading = _reason(one), _heading(one, above[-1]) if above else ""
-        text = f"{heading}: {reason}" if heading else reason[0].upper() + reason[1:]
-        formula = to_text(one.goal.claim if one.goal.operator else one.goal.expression)
+        heading = _heading(one, above[-1]) if above else ""
         if one.data["rule"] == "derive":
             steps += [Step(f"{heading}:", None, one.depth)] * bool(heading)
             steps += narrated(one.rewrites, one.depth + bool(heading))
         else:
-            steps.append(Step(f"{text}.", formula, one.depth))
+            steps += _told(one, heading)
         above.append(one)
-    return steps
+    goal = inferences[0].goal
+    own = tree.free_names(goal.expression).union(*map(tree.free_names, goal.hypotheses))
+    return with_plain_names(steps, own)
+
+
+def _told(one: Inference, heading: str) -> list[Step]:
+    """A step that speaks of one expression shows that, and any other the two sides."""
+    goal, rule, lines = one.goal, one.data["rule"], list[Step]()
+    if goal.operator is None:
+        shown: tree.Node = tidy(goal.expression)
+        reason = _reason(one)
+    elif rule == "algebra":
+        (reason, lines), shown = by_algebra(goal, one.depth + 1), as_comparison(goal)
+    elif rule in _OF_ONE_EXPRESSION:
+        reason, shown = _reason(one), tidy(goal.claim)
+    else:
+        shown = relation = as_comparison(goal)
+        reason = ": ".join(filter(None, (_reason(one), in_numbers(relation))))
+    text = f"{heading}: {reason}" if heading else reason[0].upper() + reason[1:]
+    return [Step(f"{text}.", to_text(shown), one.depth), *lines]
 
 
 def derivation_of(problem: Sequent, point: Mapping[str, str], derivation: object) -> list[Step]:
     """How the sides were worked out at a witness."""
     replay = Replay(Context(), derivation)
     replay.run(at_member(problem, point) or problem.relation)
-    return narrated(replay.rewrites, 0)
+    return with_plain_names(narrated(replay.rewrites, 0), problem.variables)
 
 
 def _shown(text: object) -> str:
-    return to_text(reading.expression(text))
+    return to_text(tidy(reading.expression(text)))
 
 
 def _heading(one: Inference, parent: Inference) -> str:
     data = parent.data
     match one.role:
         case "case":
-            return f"If {to_text(one.goal.hypotheses[-1])}"
+            return f"If {to_text(tidy(one.goal.hypotheses[-1]))}"
         case "general":
             given = " and ".join(map(to_text, one.goal.hypotheses))
             return f"Whenever {given}" if given else "Always"
@@ -93,14 +112,8 @@ def _heading(one: Inference, parent: Inference) -> str:
 def _reason(one: Inference) -> str:
     data, goal = one.data, one.goal
     match data["rule"]:
-        case "algebra" if goal.operator is None:
-            return "every logarithm, root, power and quotient in it is defined"
-        case "algebra" if isinstance(value := fold(goal.expression), tree.Number):
-            return f"this simplifies to {to_text(value)}"
-        case "algebra" if goal.operator == "==":
-            return "both sides have the same normal form"
         case "algebra":
-            return "this holds by algebra and the signs of its parts"
+            return "every logarithm, root, power and quotient in it is defined"
         case "empty":
             return "no point satisfies the hypotheses"
         case "cases":

@@ -10,6 +10,7 @@ from verify.kernel import reading
 from verify.kernel.rewriting import Piece, Rewrite
 from verify.language.printing import to_text
 from verify.library import AXIOMS
+from verify.prove.legibility import tidy
 from verify.terms import shapes, tree
 
 _MOST_LINES = 30
@@ -118,5 +119,5 @@ def _line(one: Rewrite) -> tuple[str, str | None] | None:
 
 
 def _formula(*sides: tree.Expr) -> str | None:
-    text = " == ".join(map(to_text, sides))
+    text = " == ".join(to_text(tidy(side)) for side in sides)
     return text if len(text) <= _LONGEST_FORMULA else None

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import cast
+from typing import Any, cast
 
 from verify.claims.evidence import Step
 from verify.kernel import reading
 from verify.kernel.general import shelf
 from verify.kernel.general.definedness import conditions
+from verify.kernel.general.lemmas import read_values
 from verify.kernel.general.states import Deduction
 from verify.kernel.theorem import Theorem
 from verify.language.printing import to_text
 from verify.prove.general.vectors import cauchy_schwarz, norms
+from verify.prove.legibility import tidy, with_plain_names
+from verify.prove.signs import in_numbers
 from verify.terms import shapes, tree
 from verify.terms.sequent import Assertion
 
@@ -21,6 +24,13 @@ _LETTERS = "ijklmrs"
 _HEADINGS = {"base": "The base:", "step": "The step:", "part": "Show that", "premise": "It needs"}
 # A reader takes these for granted.
 _ROUTINE_FACTS = ("square of a vector",)
+_OPENINGS = ("fix", "assume", "surely")
+_METHODS = {
+    "monotone": "the sign of a derivative", "concave": "concavity", "cases": "cases",
+    "intervals": "interval arithmetic", "polynomial": "sums of squares and products of these",
+    "derive": "calculus", "expansion": "a series with its remainder",
+}  # fmt: skip
+_LONGEST_ASIDE = 160
 
 
 @dataclass
@@ -33,8 +43,11 @@ class _Line:
 
 def explained(theorem: Theorem[Assertion]) -> list[Step]:
     """That the statement is defined, and what is evident of indices, go without saying."""
-    teller = _Teller(set(conditions(theorem.sequent.formula)))
-    return list(teller.proof(_nested(theorem.deductions), 0))
+    whole, lines = theorem.sequent, _nested(theorem.deductions)
+    cited = {fact for one in theorem.deductions for fact in _facts(one)}
+    teller = _Teller(set(conditions(whole.formula)), cited)
+    own = tree.free_names(whole.formula).union(*map(tree.free_names, whole.hypotheses))
+    return with_plain_names(list(teller.proof(lines, 0)), own)
 
 
 def _nested(deductions: Sequence[Deduction]) -> list[_Line]:
@@ -51,7 +64,7 @@ def _nested(deductions: Sequence[Deduction]) -> list[_Line]:
 
 def shown(node: tree.Node) -> str:
     """With a letter for each bound variable that the search named."""
-    return to_text(_lettered(norms.as_written(node), frozenset(tree.free_names(node))))
+    return to_text(tidy(_lettered(norms.as_written(node), frozenset(tree.free_names(node)))))
 
 
 def _lettered(node: tree.N, taken: frozenset[str]) -> tree.N:
@@ -69,20 +82,59 @@ def _lettered(node: tree.N, taken: frozenset[str]) -> tree.N:
 
 @dataclass
 class _Teller:
+    """A line gets a number if it gives a fact that is `cited`."""
+
     routine: set[tree.Formula]
+    cited: set[tree.Formula]
+    count: int = 0
+    numbers: dict[tree.Formula, int] = field(default_factory=dict)
     axioms: dict[str, str] = field(default_factory=dict)  # By the labels of their instances.
 
     def proof(self, lines: list[_Line], depth: int) -> Iterator[Step]:
+        outside = dict(self.numbers)
         for line in lines:
             yield from self._line(line, depth)
+        self.numbers = outside
 
     def _is_told(self, branch: list[_Line]) -> bool:
         first = branch[0].deduction
         if isinstance(first.before.goal, tree.Integrable | tree.Determined):
             return False
-        if first.data["rule"] == "split" and not any(map(self._is_told, branch[0].branches)):
+        if first.before.goal in self.routine:
             return False
-        return first.data["rule"] != "evident" and first.before.goal not in self.routine
+        *openings, last = branch
+        if all(line.deduction.data["rule"] in _OPENINGS for line in openings):
+            rule = last.deduction.data["rule"]
+            return any(map(self._is_told, last.branches)) if rule == "split" else rule != "evident"
+        return True
+
+    def _giving(self, words: str, facts: Sequence[tree.Formula], depth: int) -> Step:
+        if self.cited.intersection(facts):
+            self.count += 1
+            self.numbers |= dict.fromkeys(facts, self.count)
+            words = f"({self.count}) {words}"
+        return Step(words, shown(shapes.joined("and", facts)), depth)
+
+    def _grounds(self, one: Deduction) -> str:
+        """What a step by arithmetic uses: lines by their numbers, and the rest in full."""
+        facts = [fact for fact in _facts(one) if not _is_a_count(fact)]
+        numbers = sorted({self.numbers[fact] for fact in facts if fact in self.numbers})
+        others = ", ".join(dict.fromkeys(shown(one) for one in facts if one not in self.numbers))
+        others = others if len(others) <= _LONGEST_ASIDE else "the hypotheses in force"
+        listed = ", ".join(f"({number})" for number in numbers)
+        return " and ".join(filter(None, (listed, others)))
+
+    def _by_arithmetic(self, one: Deduction) -> str:
+        goal, grounds = one.before.goal, self._grounds(one)
+        if isinstance(goal, tree.Relation) and (values := in_numbers(goal)) and not grounds:
+            return f"In numbers, {values} in"
+        methods = dict.fromkeys(filter(None, map(_METHODS.get, _rules(one.data.get("then")))))
+        by = f" by {' and '.join(methods)}," if methods else ""
+        if grounds:
+            return f"From {grounds},{by or ' by algebra,'}"
+        if getattr(goal, "operator", "") == "==" and not by:
+            return "Multiplied out, both sides are the same in"
+        return f"For all numbers,{by.replace(' and products of these', '')}"
 
     def _line(self, line: _Line, depth: int) -> Iterator[Step]:
         one, told = line.deduction, list(filter(self._is_told, line.branches))
@@ -93,28 +145,29 @@ class _Teller:
                 within = f" with {' and '.join(where)}" if where else ""
                 yield Step(f"Take any {data['name']}{within}.", None, depth)
             case "assume":
-                yield Step("Assume that", shown(tree.children(goal)[0]), depth)
+                yield self._giving("Assume that", _learnt(one), depth)
             case "suppose":
                 yield Step("Suppose the opposite, and seek a contradiction.", None, depth)
             case "have" if _is_about_norms(reading.formula(data["formula"])):
                 pass
-            case "have" if told and not _is_a_count(claim := reading.formula(data["formula"])):
-                yield Step("First show that", shown(claim), depth)
-                yield from self.proof(told[0], depth + 1)
+            case "have" if told and not _is_a_count(reading.formula(data["formula"])):
+                if last := _by_arithmetic_alone(told[0]):
+                    yield self._giving(self._by_arithmetic(last), _learnt(one), depth)
+                else:
+                    yield self._giving("First show that", _learnt(one), depth)
+                    yield from self.proof(told[0], depth + 1)
             case "use" if axiom := self.axioms.get(data.get("known", "").partition(".")[0]):
                 said = [part for part in _learnt(one) if not isinstance(part, tree.Defined)]
-                yield Step(f"By the fact “{axiom}”,", shown(shapes.joined("and", said)), depth)
+                yield self._giving(f"By the fact “{axiom}”,", said, depth)
             case "use" if data.get("fact") not in _ROUTINE_FACTS and _learnt(one):
-                yield Step(_source(one), shown(shapes.joined("and", _learnt(one))), depth)
+                yield self._giving(_source(one, self.numbers), _learnt(one), depth)
                 yield from self._branches(told, depth + 1)
             case "surely" if data["open"]:
                 yield Step(
                     "Take an outcome at which all that holds almost surely does.", None, depth
                 )
             case "law":
-                yield Step(
-                    "By the law of the variable,", shown(shapes.joined("and", _learnt(one))), depth
-                )
+                yield self._giving("By the law of the variable,", _learnt(one), depth)
             case "integrable" | "determined" | "grouped":
                 yield Step("By the variables that it is made of,", shown(goal), depth)
             case "densities":
@@ -138,29 +191,63 @@ class _Teller:
                 yield from self._branches(line.branches, depth + 1)
             case "cases":
                 for heading, branch in zip(("If", "Otherwise,"), line.branches, strict=True):
-                    case = shapes.joined("and", _new(one, branch[0].deduction))
-                    yield Step(heading, shown(case), depth)
+                    yield self._giving(heading, _new(one, branch[0].deduction), depth)
                     yield from self.proof(branch, depth + 1)
             case "combination":
                 yield from _combination(one, depth)
             case "scalar":
-                yield Step(_by_arithmetic(one), shown(goal), depth)
+                yield Step(self._by_arithmetic(one), shown(goal), depth)
             case "evident":
-                yield Step("That is what was to be shown.", None, depth)
+                yield Step("That gives what was to be shown:", shown(goal), depth)
+            case "have" | "use" | "surely":
+                pass
+            case rule:
+                yield Step(f"By the rule “{rule}”,", shown((one.after or one.before).goal), depth)
+                yield from self._branches(told, depth + 1)
 
     def _branches(self, branches: list[list[_Line]], depth: int) -> Iterator[Step]:
         for branch in branches:
             first = branch[0].deduction
-            is_short = len(branch) == 1 and first.data["rule"] == "scalar" and first.role == "part"
-            if not is_short:
-                yield Step(_HEADINGS[first.role], shown(first.before.goal), depth)
-            yield from self.proof(branch, depth + (not is_short))
+            if first.role == "premise" and first.data["rule"] == "split":
+                yield Step("Of its hypotheses, these need a proof:", None, depth)
+                yield from self._branches(
+                    list(filter(self._is_told, branch[0].branches)), depth + 1
+                )
+            elif first.role == "part" and (last := _by_arithmetic_alone(branch)):
+                yield Step(self._by_arithmetic(last), shown(first.before.goal), depth)
+            else:
+                yield Step(_HEADINGS.get(first.role, "Show that"), shown(first.before.goal), depth)
+                yield from self.proof(branch, depth + 1)
 
 
 def _learnt(one: Deduction) -> list[tree.Formula]:
     label, known = one.data.get("as"), (one.after or one.before).known
     parts = [part for name, part in known.items() if name.partition(".")[0] == label]
     return [part for part in parts if not isinstance(part, tree.Integrable)] or parts
+
+
+def _by_arithmetic_alone(branch: list[_Line]) -> Deduction | None:
+    """Its last step, if that is arithmetic and the others only open the goal."""
+    *openings, last = (line.deduction for line in branch)
+    is_plain = all(one.data["rule"] in _OPENINGS for one in openings)
+    return last if is_plain and last.data["rule"] == "scalar" else None
+
+
+def _facts(one: Deduction) -> list[tree.Formula]:
+    """Those that a step names."""
+    data = one.data
+    labels = [data["known"]] if data["rule"] == "use" and "known" in data else []
+    if data["rule"] == "scalar":
+        labels = [*data.get("facts", []), *(label for label, _ in data.get("rewrite", []))]
+    return [one.before.known[label] for label in labels]
+
+
+def _rules(proof: object) -> Iterator[str]:
+    if isinstance(proof, dict):
+        yield proof.get("rule", "")
+        proof = [] if proof.get("rule") == "derive" else list(proof.values())
+    for part in proof if isinstance(proof, list) else ():
+        yield from _rules(part)
 
 
 def _new(outer: Deduction, inner: Deduction) -> list[tree.Formula]:
@@ -180,28 +267,45 @@ def _is_a_count(formula: tree.Formula) -> bool:
     return False
 
 
-def _source(one: Deduction) -> str:
+def _source(one: Deduction, numbers: Mapping[tree.Formula, int]) -> str:
     data = one.data
     if "fact" in data:
         return f"By the fact “{data['fact']}”,"
     if "lemma" in data:
-        return f"By {data['lemma']},"
+        return f"By {data['lemma']}{_values(data)},"
     if "library" in data:
-        return f"By the lemma “{shelf.entries()[data['library']]['title']}”,"
+        return f"By the lemma “{shelf.entries()[data['library']]['title']}”{_values(data)},"
     source = one.before.known[data["known"]]
     if source in cauchy_schwarz.LEMMAS:
         return "By the Cauchy-Schwarz inequality,"
     if isinstance(source, tree.Quantifier) and source.kind == "some":
         return f"So there is a {data['with'][0]} with"
     origin = "a hypothesis" if data["known"].startswith("h") else "what was shown"
-    return f"From {origin},"
+    return f"From ({numbers[source]})," if source in numbers else f"From {origin},"
 
 
-def _by_arithmetic(one: Deduction) -> str:
-    if one.data.get("facts") or one.data.get("rewrite"):
-        return "From these, by an inequality between numbers,"
-    is_equation = getattr(one.before.goal, "operator", "") == "=="
-    return "Multiplied out, both sides are the same in" if is_equation else "For all numbers,"
+def _values(data: Mapping[str, Any]) -> str:
+    """What a lemma's variables stand for, where that is not themselves."""
+    pairs = []
+    for name, value in read_values(data.get("values", {})).items():
+        if isinstance(value, tree.Template):
+            letters = dict(
+                zip(value.parameters, map(tree.Name, _free_letters(value)), strict=False)
+            )
+            indices = ", ".join(letter.name for letter in letters.values())
+            name, value = (
+                f"{name}[{indices}]" if indices else name,
+                tree.substitute(value.body, letters),
+            )
+        if (text := shown(value)).replace("(", "[").replace(")", "]") != name:
+            pairs.append(f"{name} = {text}")
+    listed = ", ".join(pairs)
+    return f" with {listed}" if 0 < len(listed) <= _LONGEST_ASIDE else ""
+
+
+def _free_letters(template: tree.Template) -> Iterator[str]:
+    taken = tree.free_names(template.body).difference(template.parameters)
+    return (letter for letter in _LETTERS + "uvw" if letter not in taken)
 
 
 def _combination(one: Deduction, depth: int) -> Iterator[Step]:

@@ -24,7 +24,7 @@ from verify.claims.evidence import (
 )
 from verify.claims.instances import describe
 from verify.language.printing import to_text
-from verify.report.html.markup import lettered
+from verify.report.html.markup import lettered, with_signs
 from verify.report.html.plot import draw
 from verify.terms import tree
 
@@ -182,7 +182,7 @@ def _number(text: str) -> float:
 
 def _abridged(term: str) -> str:
     """The innermost brackets lose their content until it fits on an axis."""
-    term = lettered(term).replace("<=", "≤").replace(">=", "≥").replace("==", "=")
+    term = with_signs(lettered(term))
     while len(term) > _LONGEST_LABEL:
         inner = max(re.findall(r"\((?!…\))(?:[^()]|\(…\))+\)", term), key=len, default=None)
         if inner is None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from verify.claims.result import ClaimResult
-from verify.report.html.markup import element, prose
+from verify.report.html.markup import element, prose, with_signs
 from verify.report.standing import is_false
 from verify.report.theorems import Label, NumberedResult, checked_steps, has_proof, label_of
 
@@ -61,6 +61,7 @@ class Links:
     def within(self, sentence: str, ids: Iterable[str]) -> Markup:
         """With each of these ids, where it stands as a word, put as the paper names it."""
         names = "|".join(map(re.escape, sorted(ids, key=len, reverse=True)))
+        sentence = with_signs(sentence)
         if not names:
             return prose(sentence)
         pieces = re.split(rf"(?<![^ ])({names})(?=[,.;:]?(?: |$))", sentence)

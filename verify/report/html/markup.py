@@ -53,6 +53,10 @@ def lettered(words: str) -> str:
     return re.sub(r"(?<![^\W_])[A-Za-z]{2,}(?![^\W\d_])", lambda name: greek(name[0]), words)
 
 
+def with_signs(words: str) -> str:
+    return words.replace(" <= ", " ≤ ").replace(" >= ", " ≥ ").replace(" == ", " = ")
+
+
 def letter_and_index(name: str) -> tuple[str, str]:
     """As for x_1, x1 and eps_adv. Any other name has no index."""
     parts = re.fullmatch(r"([^\W\d_]+)_?(\d+)|([^\W_]+)_(\w+)", name)

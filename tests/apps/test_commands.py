@@ -2,6 +2,7 @@ import json
 import math
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import verify.apps
@@ -189,3 +190,51 @@ def test_the_examples_ship_with_the_package(line, name, tmp_path):
     assert main([*line.split(), "--example", "--out", str(tmp_path)]) == 0
     shipped = Path(verify.apps.__file__).parent / "examples" / name
     assert shipped.read_bytes() == (Path(__file__).parents[2] / "examples" / name).read_bytes()
+
+
+TRIANGLE = games(("BA", 3), ("AB", 7), ("CA", 6), ("AC", 4), ("CB", 5), ("BC", 5))
+
+
+def test_the_answer_comes_first_with_the_least_scale(run):
+    first, accuracy, papers = run("topk -k 7 --epsilon 2", table(range(10))).splitlines()[1:4]
+    assert "Laplace noise of scale λ = 3 " in first
+    assert accuracy.startswith("Expect a recall of")
+    assert "not in the paper. Theorem 2.1 gives λ = 7," in papers
+
+
+def test_a_private_ranking_is_the_selection_on_its_scores(run):
+    found = run("ranking -k 1 --epsilon 0.2 --delta 0.01 --rho 0.5 --json", TRIANGLE)
+    private, s = found["private"], 2 / (2 * 10 * (1 - 0.5))
+    scales = {name: one["guarantee"]["scale"] for name, one in offers(private).items()}
+    assert scales["Theorem 2.1"] == pytest.approx(2 * s / 0.2)
+    assert scales["Theorem 2.2"] == pytest.approx(8 * s * math.sqrt(math.log(300)) / 0.2)
+    noisy = np.array([87, 83, 57]) / 227 + np.random.default_rng(0).laplace(0, 2, (40_000, 3))
+    recall = offers(private)[private["recommended"]]["utility"]["recall"]
+    assert recall == pytest.approx(np.mean(noisy.argmax(axis=1) == 0), abs=0.015)
+
+
+@pytest.mark.parametrize(
+    ("options", "text", "words"),
+    [
+        ("--rho 0.35", TRIANGLE, "Laplace noise of scale λ = 0.307693 to each score"),
+        ("", TRIANGLE, "is the best case and is not public"),
+        ("--rho 0.3", TRIANGLE, "guaranteed to make this ranking private. τ₁ = 0.35 is above ρ"),
+        ("--rho 0.9", games(("AB", 3), ("DC", 4)), "No scale of Laplace noise is guaranteed"),
+    ],
+)
+def test_rho_must_bound_the_data(run, options, text, words):
+    assert words in run(f"ranking -k 1 --epsilon 1 {options}", text)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("-k 1", "needs --epsilon too"),
+        ("--rho 0.5", "needs -k and --epsilon too"),
+        ("-k 3 --epsilon 1", "Give 1 to 2"),
+        ("-k 1 --epsilon 1 --rho 1", "--rho is 1"),
+        ("-k 1 --epsilon 1 --rho nan", "--rho is nan"),
+    ],
+)
+def test_bad_options_of_a_ranking(run, options, message):
+    assert message in run(f"ranking {options}", TRIANGLE, code=2)

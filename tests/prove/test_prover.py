@@ -87,6 +87,8 @@ def test_the_proof_reads_as_a_tree_of_sentences():
     assert "grows as x rises from 0" in first.text
     assert [(step.depth, step.text.split(":")[0]) for step in rest] == [
         (1, "The derivative"),
+        (2, "The difference of the sides is"),
+        (2, "On the domain,"),
         (1, "At x = 0"),
     ]
 

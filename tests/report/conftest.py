@@ -30,7 +30,7 @@ def open_page(browser):
         page.on("console", lambda message: troubles.append(message.text))
         page.on("pageerror", lambda error: troubles.append(str(error)))
         page.on("dialog", lambda dialog: (troubles.append("a script ran"), dialog.dismiss()))
-        page.on("request", lambda one: one.url == address or troubles.append(one.url))
+        page.on("request", lambda one: one.url.startswith(address) or troubles.append(one.url))
         page.goto(address)
         pages.append(page)
         return page

@@ -12,6 +12,7 @@ import pytest
 from verify.pipeline.recheck import recheck_claim
 from verify.report.files import read_results
 from verify.report.reproduction import reproduction
+from verify.report.theorems import numbered_results
 
 ROOT = Path(__file__).parents[2]
 REQUIRED = json.loads((Path(__file__).parent / "required_verdicts.json").read_text())
@@ -72,6 +73,12 @@ def test_each_exact_refutation_is_reproduced_by_mpmath_alone(claims):
             assert done.returncode == 0, (claim.id, done.stderr)
 
 
+def test_each_reconstructed_theorem_says_so(folder):
+    results = numbered_results(read_results(folder))
+    rebuilt = [one for one in results if one.parts[0].id.startswith("sco.")]
+    assert rebuilt and [one.name for one in rebuilt if not one.is_reconstructed] == []
+
+
 def test_the_stored_evidence_passes_the_recheck(claims):
     assert {id: bad for id, one in claims.items() if (bad := recheck_claim(one).failures)} == {}
 
@@ -89,7 +96,7 @@ def test_the_page_filters_searches_and_links(folder, claims, open_page):
     assert rows.count() == len(claims)
     page.click("button[value=refuted]")
     assert rows.count() == sum(claim.verdict == "refuted" for claim in claims.values())
-    page.fill("#search", "Pure.With-Values")
+    page.fill("#search", "Topk.Pure.With-Values")
     assert rows.count() == 1
     rows.locator("a").click()
     assert page.locator(":target .witness").is_visible()

@@ -3,7 +3,9 @@ import sys
 import pytest
 
 from verify import InputError, Paper
+from verify.claims.settings import Settings
 from verify.runner.catalog import load_catalog
+from verify.runner.planning import plan
 
 HEAD = "from verify import Paper\npaper = Paper('Draft')\n"
 
@@ -114,6 +116,14 @@ def test_an_absolute_path_is_not_shown(write, tmp_path, monkeypatch):
     monkeypatch.chdir(write("elsewhere/x", "").parent)
     catalog = load_catalog([file])
     assert (catalog.selected[0].source, catalog.paths) == ("a.py:3", ["a.py"])
+
+
+def test_the_replay_line_reaches_a_file_outside_the_working_folder(write, monkeypatch):
+    file = write("far/a.py", HEAD + claim("a"))
+    monkeypatch.chdir(write("elsewhere/x", "").parent)
+    (job,) = plan(load_catalog([file]), Settings())
+    assert job.replay == "verify run ../far/a.py a --seed 0"
+    assert ids(*job.replay.split()[2:4]) == ["a"]
 
 
 def test_a_paper_is_a_target():

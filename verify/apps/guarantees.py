@@ -51,12 +51,16 @@ class Guarantee:
     largest_epsilon: float | None = None
 
 
-def guarantees(request: Request, items: int) -> list[Guarantee]:
-    k, unit = request.k, request.sensitivity / request.epsilon
+def require_choice(k: int, items: int) -> None:
     if items < 2:
         raise InputError("There is only one item, so there is nothing to select. Give at least 2.")
     if not 1 <= k < items:
         raise InputError(f"-k is {k}, and there are {items:,} items. Give 1 to {items - 1:,}.")
+
+
+def guarantees(request: Request, items: int) -> list[Guarantee]:
+    k, unit = request.k, request.sensitivity / request.epsilon
+    require_choice(k, items)
     if request.with_values:
         why = (
             "its proof covers the set alone, and its scale can be too small with values "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,7 +60,10 @@ class Offer:
 
 @dataclass(frozen=True, kw_only=True)
 class SelectionAnalysis:
-    """`curve` holds other scales, largest first. `tied` items share the count at place k."""
+    """`curve` holds other scales, largest first. `tied` items share the count at place k.
+
+    `recommended` names the guarantee that needs the least noise.
+    """
 
     format: int = 1
     seed: int
@@ -68,6 +72,8 @@ class SelectionAnalysis:
     least_gap: float
     boundary_gap: float
     tied: int
+    noise: str = "Laplace"
+    recommended: str
     guarantees: list[Offer]
     top: list[Item]
     curve: list[Utility]
@@ -93,11 +99,17 @@ def analyse_selection(counts: Counts, request: Request, seed: int) -> SelectionA
         least_gap=least_gap,
         boundary_gap=boundary_gap,
         tied=int(np.count_nonzero(values == values[k])) if boundary_gap == 0 else 0,
+        recommended=least_noise(offered).name,
         guarantees=[Offer(one, measured[one.scale] if one.scale else None) for one in offered],
         top=[Item(counts.labels[index], counts.values[index]) for index in order[:k]],
         curve=list(measured.values()),
         notes=counts.notes,
     )
+
+
+def least_noise(offered: Iterable[Guarantee]) -> Guarantee:
+    """Of two that differ only by rounding, the first."""
+    return min(offered, key=lambda one: float(f"{one.scale or math.inf:.13g}"))
 
 
 def _scales(offered: list[Guarantee], epsilon: float, gap: float, items: int) -> list[float]:

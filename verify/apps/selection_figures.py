@@ -33,7 +33,11 @@ def figures_against_epsilon(analysis: SelectionAnalysis) -> list[Figure]:
     label, at = f"Your ε = {epsilon:g}", [epsilon] * len(curves)
     chances.append(Series(label, at, [own.exact for own in curves], "points"))
     recalls.append(Series(label, at, [own.recall for own in curves], "points"))
-    caption = "The bound is Theorem 2.3's." if bounds else "Theorem 2.3's bound is 0 throughout."
+    caption = (
+        "The chance is at least Theorem 2.3's bound."
+        if bounds
+        else "Theorem 2.3's bound is 0 throughout."
+    )
     return [
         Figure("Chance of the true set", "ε", "chance", chances + bounds, caption, log_x=True),
         Figure("Simulated recall", "ε", "share of the true set", recalls, log_x=True),

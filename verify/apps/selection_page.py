@@ -6,8 +6,8 @@ import math
 from collections.abc import Iterator
 from decimal import ROUND_CEILING, Context
 
-from verify.apps.page import Block, Grid, Heading, Plots
-from verify.apps.selection import SelectionAnalysis, Utility
+from verify.apps.page import Answer, Block, Grid, Heading, Plots
+from verify.apps.selection import SelectionAnalysis, Utility, least_noise
 from verify.apps.selection_figures import figures_against_epsilon
 
 _LISTED = 20
@@ -22,20 +22,13 @@ def selection_page(analysis: SelectionAnalysis) -> list[Block]:
     request = analysis.request
     delta = f", δ = {request.delta:g}" if request.delta else ""
     return [
+        Answer(answer(analysis, "count")),
         f"Releasing the {request.k:,} {'smallest' if request.smallest else 'largest'} of "
         f"{analysis.items:,} counts, {'with noisy values' if request.with_values else 'as a set'}, "
         f"at ε = {request.epsilon:g}{delta}. One person can move every count by "
         f"s = {request.sensitivity:g}, {'all the same way' if request.monotone else 'up or down'}.",
         *analysis.notes,
-        Heading("What each guarantee demands, and what it gives"),
-        _guarantee_grid(analysis),
-        *_explanations(analysis),
-        Plots(figures_against_epsilon(analysis)),
-        Heading("Where the scales come from"),
-        *(
-            f"{one.name}: λ = {one.formula} {_SOURCES[one.source]} (verify show {one.claim})."
-            for one in (offer.guarantee for offer in analysis.guarantees if offer.utility)
-        ),
+        *guarantee_blocks(analysis, "count"),
         Heading("The true set" + (f", first {_LISTED}" if request.k > _LISTED else "")),
         Grid(
             ["Label", "Count"],
@@ -47,8 +40,54 @@ def selection_page(analysis: SelectionAnalysis) -> list[Block]:
     ]
 
 
+def answer(analysis: SelectionAnalysis, noun: str, proviso: str = "") -> list[str]:
+    """Which noise to add to each `noun`, and the accuracy to expect."""
+    request, k = analysis.request, analysis.request.k
+    offers = {one.guarantee: one.utility for one in analysis.guarantees if one.utility}
+    best = least_noise(offers)
+    utility = offers[best]
+    budget = f"({request.epsilon:g}, {best.delta:g})" if best.delta else f"ε = {request.epsilon:g}"
+    extreme = "smallest" if request.smallest else "largest"
+    released = f"which {k:,} are {extreme}, in no order" if k > 1 else f"which is {extreme}"
+    values = f", and each of those {noun}s with fresh noise of that scale" * request.with_values
+    lines = [
+        f"Add Laplace noise of scale λ = {_rounded_up(utility.scale)} to each {noun}, and release "
+        f"only {released}{values}. That is differentially private with "
+        f"{'(ε, δ) = ' * bool(best.delta)}{budget} ({best.name}){proviso}.",
+        f"Expect a recall of {_share(utility.recall)} of the true top {k:,}. The chance that the "
+        f"whole set is right is {_chance(utility.log_exact)}.",
+    ]
+    if utility.recall < min(1.25 * k / analysis.items, (1 + k / analysis.items) / 2):
+        lines[-1] += f" A random choice would give {_share(k / analysis.items)}."
+    if best.source == "sharpened":
+        other = least_noise(one for one in offers if one.source != "sharpened")
+        lines.append(
+            f"That scale is not in the paper. {other.name} gives λ = "
+            f"{_rounded_up(offers[other].scale)}, with a recall of {_share(offers[other].recall)}."
+        )
+    return lines
+
+
+def guarantee_blocks(analysis: SelectionAnalysis, noun: str) -> list[Block]:
+    return [
+        Heading("What each guarantee demands, and what it gives"),
+        _guarantee_grid(analysis),
+        *_explanations(analysis, noun),
+        Plots(figures_against_epsilon(analysis)),
+        Heading("Where the scales come from"),
+        *(
+            f"{one.name}: λ = {one.formula} {_SOURCES[one.source]} (verify show {one.claim})."
+            for one in (offer.guarantee for offer in analysis.guarantees if offer.utility)
+        ),
+    ]
+
+
+def _share(share: float) -> str:
+    return "over 99.9%" if share > 0.999 else f"{share:.1%}"
+
+
 def _guarantee_grid(analysis: SelectionAnalysis) -> Grid:
-    header = ["Guarantee", "Noise scale λ", "Paper's bound", "Exact chance", "Simulated recall"]
+    header = ["Guarantee", "Laplace scale λ", "Paper's bound", "Exact chance", "Simulated recall"]
     rows = [
         [
             offer.guarantee.name,
@@ -60,10 +99,10 @@ def _guarantee_grid(analysis: SelectionAnalysis) -> Grid:
         for offer in analysis.guarantees
         if (utility := offer.utility)
     ]
-    return Grid(header, rows, "<>>>>")
+    return Grid(header, rows, "<>>>>", stacks=True)
 
 
-def _explanations(analysis: SelectionAnalysis) -> Iterator[str]:
+def _explanations(analysis: SelectionAnalysis, noun: str) -> Iterator[str]:
     utilities: list[Utility] = [offer.utility for offer in analysis.guarantees if offer.utility]
     for offer in analysis.guarantees:
         if offer.utility is None:
@@ -74,12 +113,12 @@ def _explanations(analysis: SelectionAnalysis) -> Iterator[str]:
     )
     if analysis.tied:
         yield (
-            f"{analysis.tied:,} counts tie across place {analysis.request.k:,}, so the true set "
+            f"{analysis.tied:,} {noun}s tie across place {analysis.request.k:,}, so the true set "
             "is not unique. Any of them counts as right."
         )
     if not any(utility.bound for utility in utilities):
         yield (
-            "The bound is 0 because it uses the least gap between any two counts, here "
+            f"The bound is 0 because it uses the least gap between any two {noun}s, here "
             f"{analysis.least_gap:,.6g}. The gap at the edge of the true set is "
             f"{analysis.boundary_gap:,.6g}."
         )

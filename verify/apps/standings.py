@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 
 from verify.apps.reading.matches import Matches
 from verify.apps.reading.rows import quoted
+from verify.apps.selection import SelectionAnalysis
 from verify.models import ranking
 from verify.models.ranking.chain import least_overlap
 from verify.models.ranking.change import Norm
@@ -40,7 +41,9 @@ class Standing:
 
 @dataclass(frozen=True)
 class Failure:
-    assumption: Literal["connected graph", "equal L", "tau1 < 1", "unique stationary law"]
+    assumption: Literal[
+        "connected graph", "equal L", "tau1 < 1", "tau1 <= rho", "unique stationary law"
+    ]
     message: str
 
 
@@ -58,7 +61,8 @@ class RankingAnalysis:
     """`sensitivity` is the paper's 2/(dL(1 - τ₁)), or None if one of its assumptions fails.
 
     `sensitivity_least_l` is the same with the least L of any edge, which needs only τ₁ < 1.
-    `largest_change` is in the sup norm.
+    `largest_change` is in the sup norm. `private` has the noise and the recall of a private top k,
+    if that was asked for and has a guarantee, and `rho` the bound on τ₁ that was given.
     """
 
     format: int = 1
@@ -75,6 +79,8 @@ class RankingAnalysis:
     largest_change_l1: Move | None
     failed_assumptions: list[Failure]
     ranking: list[Standing]
+    rho: float | None = None
+    private: SelectionAnalysis | None = None
     notes: list[str]
     notice: str = NOTICE
 

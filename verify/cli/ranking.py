@@ -9,6 +9,15 @@ from verify.cli import options, tables
 
 def command(
     file: tables.File = None,
+    k: Annotated[
+        int | None, typer.Option("-k", "--k", metavar="K", help="How many items to release.")
+    ] = None,
+    epsilon: Annotated[float | None, typer.Option(metavar="E", help="The privacy budget.")] = None,
+    delta: Annotated[float | None, typer.Option(metavar="D", help="For Theorem 2.2.")] = None,
+    rho: Annotated[
+        float | None,
+        typer.Option(metavar="R", help="A public bound on the ergodicity coefficient, below 1."),
+    ] = None,
     top: Annotated[
         int, typer.Option(metavar="N", min=1, help="How many items to list. The JSON has all.")
     ] = 30,
@@ -27,13 +36,16 @@ def command(
     out: tables.Out = options.DEFAULT_OUT,
     seed: options.Seed = 0,
 ) -> None:
-    """Rank items from your comparisons, and show how far one comparison can move the scores.
+    """Rank items from your comparisons, and show the noise that a private top k needs.
 
-    FILE has a winner and a loser in each row. Nothing is drawn, so every --seed gives one result.
+    FILE has a winner and a loser in each row. With -k and --epsilon, it gives the scale of the
+    Laplace noise and the recall to expect.
     """
+    from verify.apps.private_ranking import ranking_request, with_private
     from verify.apps.reading.matches import read_matches
     from verify.apps.reading.table import Layout
 
+    request = ranking_request(k, epsilon, delta, rho)
     path, page = tables.source(file, example, "comparisons.csv"), out / "ranking.html"
     layout = Layout(delimiter, encoding, header, skip_rows)
     matches = read_matches(path, layout, winner_column, loser_column, match_case)
@@ -43,4 +55,7 @@ def command(
     from verify.apps.standings_page import ranking_page
 
     analysis = analyse_ranking(matches)
-    tables.present(f"Ranking of {path.name}", ranking_page(analysis, top), analysis, page, as_json)
+    if request:
+        analysis = with_private(analysis, request, seed)
+    blocks = ranking_page(analysis, top, request is not None)
+    tables.present(f"Ranking of {path.name}", blocks, analysis, page, as_json)

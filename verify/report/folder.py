@@ -11,7 +11,7 @@ from verify.report.files import PAGE_NAME, RESULTS_NAME, read_results, to_json, 
 from verify.report.interim import render_interim
 from verify.report.lock import locked
 from verify.report.merging import Inventory, Merged, merge
-from verify.report.stamp import stamped
+from verify.report.stamp import maker_mark, stamped, still_current
 
 PREVIOUS_NAMES = {RESULTS_NAME: "results.previous.json", PAGE_NAME: "index.previous.html"}
 _MOST_LISTED = 8
@@ -30,7 +30,7 @@ def update_report(folder: Path, run: Results, inventory: Inventory) -> list[str]
             with_page = f", with {page}" if folder / page in contents else ""
             notices.append(f"{why_replaced} The previous report is kept as {copy}{with_page}.")
         contents[folder / RESULTS_NAME] = to_json(merged.results)
-        contents[folder / PAGE_NAME] = stamped(_page(merged), merged.results)
+        contents[folder / PAGE_NAME] = _page(folder / PAGE_NAME, merged)
         write_files(contents)
         if why_replaced and not with_page:  # It is the page of a report before that one.
             (folder / page).unlink(missing_ok=True)
@@ -69,12 +69,14 @@ def _previous_files(folder: Path) -> dict[Path, bytes]:
         ) from None
 
 
-def _page(merged: Merged) -> str:
+def _page(path: Path, merged: Merged) -> str:
     if merged.results.unfinished and not merged.kept:
-        return render_interim(merged.results)
+        return stamped(render_interim(merged.results), merged.results)
+    if page := still_current(path, merged.results):
+        return page
     from verify.report.html import render
 
-    return render(merged.results)
+    return stamped(render(merged.results) + maker_mark(), merged.results)
 
 
 def _notices(merged: Merged, run: Results) -> Iterator[str]:

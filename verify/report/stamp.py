@@ -32,6 +32,26 @@ def stamped(page: str, results: object) -> str:
     return f"{page}<!-- results {checksum(plain(results))} page {_digest(page)} -->\n"
 
 
+def maker_mark() -> str:
+    """A comment that changes with the code and the templates that draw the page."""
+    here, total = Path(__file__).parent, hashlib.sha256()
+    for path in sorted(here.rglob("*")):
+        if path.suffix in (".py", ".html", ".css", ".js"):
+            total.update(path.read_bytes().replace(b"\r", b""))
+    return f"<!-- drawn by {total.hexdigest()[:16]} -->"
+
+
+def still_current(path: Path, results: Results) -> str | None:
+    """The page that is there, if drawing these results again would give the same."""
+    try:
+        page = path.read_bytes().decode()
+    except (OSError, UnicodeError):
+        return None
+    body = _STAMP.sub("", page)
+    is_same = body.endswith(maker_mark() + "\n") and stamped(body, results) == page
+    return page if is_same else None
+
+
 def check_page(
     path: Path, results: Results | None, stored_checksum: str, *, is_due: bool
 ) -> PageCheck:

@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from verify.claims.bounds import shown, shown_apart
 from verify.claims.evidence import UNBOUNDED, Figure, Method, Outcome
@@ -131,9 +132,9 @@ def render_embedded(results: Results) -> str:
     return _framed(render(results), 720)
 
 
-def stylesheet() -> str:
-    """For the other pages that share the report's look."""
-    return _templates().get_template("report.css").render()
+def render_document(title: str, blocks: Sequence[Markup]) -> str:
+    """Another command's page, in the report's style."""
+    return _templates().get_template("document.html").render(title=title, blocks=blocks)
 
 
 def _framed(page: str, height: int) -> str:

@@ -26,6 +26,7 @@ CHAPTERS = (
     "sums",
     "concentration",
     "maximal",
+    "counting",
     "measures",
     "divergences",
     "information",

@@ -37,6 +37,12 @@ from verify.terms.tree import (
 
 Data: TypeAlias = dict[str, Any]
 
+# What a proof that uses each rule lists in its `trusts`.
+NAMES = {
+    "reweighed": "change of measure",
+    "shifted": "translation",
+    "frozen": "independent argument",
+}
 _POINTWISE = (
     tree.Elementary | tree.Event | tree.Not | Implication | tree.Equivalence
     | tree.Applied | tree.Dot | tree.Norm
@@ -59,7 +65,7 @@ def reweighed(state: State, data: Data) -> State:
         require_sort(part, Sort.REAL, state.integers)
     need(not is_random(triples.lower + triples.upper), "the range is random")
     need(name not in tree.free_names(triples), f"{name} is not a new name")
-    trust.note("change of measure")
+    trust.note(NAMES["reweighed"])
     return state.knowing(data.get("as"), change_of_measure(name, term, triples))
 
 
@@ -90,7 +96,7 @@ def shifted(state: State, data: Data) -> State:
     if not isinstance(stated := state.fact(data.get("known")), tree.Distributed):
         raise CertificateError("expected a stated law")
     formula = translation(stated, state.term(data.get("by")), state.integers)
-    trust.note("translation")
+    trust.note(NAMES["shifted"])
     return state.knowing(data.get("as"), formula)
 
 
@@ -110,7 +116,7 @@ def frozen(state: State, data: Data) -> State:
     """Fubini's theorem: a variable that is independent of the others may be held `at` a value."""
     name, term = _function(state, data)
     require_sort(variable := state.term(data.get("at")), Sort.REAL, state.integers)
-    trust.note("independent argument")
+    trust.note(NAMES["frozen"])
     return state.knowing(data.get("as"), freezing(name, term, variable))
 
 

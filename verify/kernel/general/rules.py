@@ -86,6 +86,12 @@ def cases(state: State, data: Data) -> list[Branch]:
     return branches
 
 
+def absurd(state: State, data: Data) -> list[Branch]:
+    """Any goal holds, once the opposite of something `known` is shown."""
+    denial = logic.negated(state.fact(data.get("known")))
+    return [Branch(state.showing(denial), data.get("then"), "part")]
+
+
 def induction(state: State, data: Data) -> list[Branch]:
     """Upwards from the lower end, or with `down` downwards from the upper."""
     goal = state.goal
@@ -116,7 +122,7 @@ ON_THE_GOAL: dict[str, Callable[[State, Data], State]] = {
     "information": information.information, "variational": information.variational,
 }  # fmt: skip
 BRANCHING: dict[str, Callable[[State, Data], list[Branch]]] = {
-    "split": split, "cases": cases, "induction": induction,
+    "split": split, "cases": cases, "absurd": absurd, "induction": induction,
     "evident": leaves.evident, "combination": leaves.combination,
     "integrable": outcomes.integrable, "determined": outcomes.determined,
     "grouped": outcomes.grouped,

@@ -23,7 +23,7 @@ from verify.prove.general.information.transfer import in_densities
 from verify.prove.general.pages import Page, Proof
 from verify.prove.general.probability import hints as hints_of_chance
 from verify.prove.general.probability.laws import add_laws
-from verify.prove.general.probability.measures import add_definedness
+from verify.prove.general.probability.measures import add_reweighed
 from verify.prove.general.probability.search import ChanceSearch
 from verify.prove.general.probability.tails import NEAR_MISSES
 from verify.prove.general.search import Exhausted, Search
@@ -70,7 +70,7 @@ def find_proof(
         if isinstance(hint, Show):
             claim = shapes.joined("and", guarded(hint.formula))
             with suppress(Exhausted):
-                add_definedness(page, hint.formula)
+                add_reweighed(page, hint.formula)
             if (proof := _proved(page.beside(claim), search, hint.formula)) is None:
                 left = _left(search, hint.formula)
                 return Attempt(None, " ".join([f"A hint was not proved. {left}", *notes]))
@@ -89,7 +89,7 @@ def find_proof(
                     notes.append(f"{hint.name} would apply if {shown(missing)} were shown.")
     search.budget = _BUDGETS[effort]
     with suppress(Exhausted):
-        add_definedness(page, assertion.formula)
+        add_reweighed(page, assertion.formula)
     if (proof := _proved(page, search, assertion.formula)) is None:
         notes += search.memory.get(NEAR_MISSES, {}).values()
         return Attempt(None, " ".join([_left(search, assertion.formula), *notes]))

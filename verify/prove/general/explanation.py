@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from verify.claims.evidence import Step
 from verify.kernel import reading
-from verify.kernel.general import shelf
+from verify.kernel.general import measures, shelf
 from verify.kernel.general.definedness import conditions
 from verify.kernel.general.lemmas import read_values
 from verify.kernel.general.states import Deduction
@@ -185,6 +185,11 @@ class _Teller:
                 yield from self.proof(told[0], depth)
             case "split":
                 yield from self._branches(told, depth)
+            case "absurd":
+                yield Step("This case cannot arise.", None, depth)
+                yield from self._branches(told, depth + 1)
+            case "reweighed" | "shifted" | "frozen":
+                self.axioms[data["as"]] = measures.NAMES[data["rule"]]
             case "induction":
                 way = "downward induction" if data.get("down") else "induction"
                 yield Step(f"By {way} on {getattr(goal, 'variable', '')}.", None, depth)

@@ -133,9 +133,19 @@ def _open_existentials(page: Page, grounding: Grounding | None = None) -> None:
 def _discharge_premises(page: Page) -> None:
     for label, formula in list(page.state.known.items()):
         if isinstance(formula, tree.Implication) and is_ground(formula) and not is_open(formula):
-            page.use(label, level=DIRECT)
+            if page.use(label) is None and _shows_premise(page, formula):
+                page.use(label)
         elif is_guarded(page, formula) and is_ground(formula):
             page.use(label, level=EVIDENT)
+
+
+def _shows_premise(page: Page, formula: tree.Implication) -> bool:
+    """The search for one premise takes up no other, or each would start that for all the rest."""
+    if page.is_marked(mark := "a premise") or page.find(logic.negated(formula.premise)):
+        return False
+    aside = page.beside(formula.premise)
+    aside.mark(mark)
+    return (proof := aside.finish(DIRECT)) is not None and bool(page.have(formula.premise, proof))
 
 
 def _pin_indices(page: Page) -> None:

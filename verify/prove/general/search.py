@@ -9,7 +9,7 @@ from verify.kernel.general import canonical, leaves
 from verify.kernel.general.leaves import is_open
 from verify.kernel.general.states import State
 from verify.kernel.reading import CertificateError
-from verify.prove.general import induction, splits, vectors
+from verify.prove.general import events, induction, splits, vectors
 from verify.prove.general.facts import gather
 from verify.prove.general.linear import by_adding_up, by_adding_up_in_this_case
 from verify.prove.general.occurrences import occurrences, ranged_atoms
@@ -171,6 +171,8 @@ class Search:
 
     def _by_arithmetic(self, start: Page, level: int) -> Proof | None:
         is_light = level <= LIGHT
+        if not is_light and (proof := events.by_truth_values(start, level)):
+            return start.closed_by(proof)
         if proof := self._past_real_powers(start, level):
             return proof
         key = (start.state.goal, frozenset(start.state.known), start.state.integers, is_light)

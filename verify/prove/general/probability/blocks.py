@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from verify.kernel.general.leaves import is_of_wholes
-from verify.prove.general.pages import EVIDENT, LIGHT, Page, Proof
+from verify.prove.general.pages import DIRECT, EVIDENT, LIGHT, Page, Proof
 from verify.prove.general.probability import dependence
 from verify.prove.general.probability.moves import variables_of
-from verify.terms import logic, tree
+from verify.terms import chance, logic, tree
 from verify.terms.tree import Determined, Independent, Joint, Relation, Slice, Template
 
 
@@ -15,6 +15,10 @@ def independent(page: Page, goal: Independent) -> Proof | None:
     if not isinstance(goal.members, Joint):
         return None
     names, count = {one.name for one in variables_of(goal.members)}, len(page.state.known)
+    if (order := _order(page, goal)) is not None:
+        if _is_open(page, order):
+            return page.by_cases(order, DIRECT)
+        page.show(Relation(">", order.left, order.right), LIGHT)
     for fact in list(page.state.known.values()):
         match fact:
             case tree.Quantifier("all", tree.Distributed(member, _, given), index) if (
@@ -30,6 +34,30 @@ def independent(page: Page, goal: Independent) -> Proof | None:
     return dependence.independent(page, goal) if len(page.state.known) > count else None
 
 
+def _order(page: Page, goal: Independent) -> Relation | None:
+    """Of two members of one family that are known to differ."""
+    match list(dict.fromkeys(variables_of(goal.members))):
+        case [tree.Random(name, _, (first,)), tree.Random(other, _, (second,))] if name == other:
+            if page.find(Relation("!=", first, second)):
+                return Relation("<", first, second)
+    return None
+
+
+def _is_open(page: Page, test: Relation) -> bool:
+    return not (page.attempt(test, EVIDENT) or page.attempt(logic.negated(test), EVIDENT))
+
+
+def add_null_events(page: Page) -> None:
+    """An event that is known to have chance 0 almost surely does not happen."""
+    for fact in list(page.state.known.values()):
+        match fact:
+            case Relation("==" | "<=", tree.Expectation(term, tree.NOTHING), tree.ZERO) if (
+                chance.is_indicator(term) and not page.is_marked(("null", term))
+            ):
+                page.mark(("null", term))
+                page.cite("vanishing mean", DIRECT, X=term)
+
+
 def determined(page: Page, goal: Determined) -> Proof | None:
     """Take cases on a condition on indices. Two that differ lie in one order or the other."""
     match goal.term:
@@ -40,8 +68,8 @@ def determined(page: Page, goal: Determined) -> Proof | None:
         case _:
             return None
     for case in (Relation("<", left, right), Relation(">", left, right)):
-        if not (page.attempt(case, EVIDENT) or page.attempt(logic.negated(case), EVIDENT)):
-            return page.by_cases(case, LIGHT)
+        if _is_open(page, case):
+            return page.by_cases(case, DIRECT)
     value = then if page.attempt(test, EVIDENT) else otherwise
     page.cite("equal to a determined variable", LIGHT, X=goal.term, Y=value, H=goal.given)
     return page.finish(EVIDENT)

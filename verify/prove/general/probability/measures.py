@@ -52,33 +52,38 @@ class _Change(NamedTuple):
 
 def add_changes(page: Page) -> bool:
     """Make known what a change of measure, or a bound for each value, says of the goal's means."""
-    goal = page.state.goal
-    if not isinstance(goal, Relation) or page.is_marked(mark := ("measures", goal)):
-        return False
-    means = [one for one in moves.means_as_written(goal) if _is_plain(one)]
-    before = len(page.state.known)
-    for first, second in permutations(dict.fromkeys(means), 2):
-        assert isinstance(first, Expectation) and isinstance(second, Expectation)
-        for change, ratio in _changes(page, first.operand, second.operand):
-            page.mark(mark)
-            if ratio is not None and _reweigh(page, change, ratio):
-                break
-            if ratio is None and _is_smaller(first, goal) and _bound(page, change, second.operand):
-                break
-    for label, fact in list(page.state.known.items()) if means else ():
+    goal, before = page.state.goal, len(page.state.known)
+    add_reweighed(page, goal)
+    for label, fact in list(page.state.known.items()) if isinstance(goal, Relation) else ():
         if isinstance(fact, Quantifier) and fact.sort is tree.Sort.REAL and fact.kind == "all":
-            _freeze(page, label, fact, goal)
+            _freeze(page, label, fact, cast(Relation, goal))
     return len(page.state.known) > before
 
 
-def add_definedness(page: Page, formula: Formula) -> None:
-    """An equation by a change of measure shows that its weighed side has a mean."""
-    if isinstance(formula, Relation) and formula.operator == "==":
-        for first, second in permutations((formula.left, formula.right)):
-            if isinstance(first, Expectation) and isinstance(second, Expectation):
-                changes = _changes(page, first.operand, second.operand)
-                if any(ratio and _reweigh(page, one, ratio) for one, ratio in changes):
-                    return
+def add_reweighed(page: Page, formula: Formula) -> bool:
+    """That one of its means, with a product of ratios in it, is finite and equal to another."""
+    return any(
+        ratio and _reweigh(page, change, ratio)
+        for first, second in _pairs(formula)
+        if not page.find(Relation("==", first, second))
+        for change, ratio in _changes(page, first.operand, second.operand)
+    )
+
+
+def add_bounds(page: Page) -> bool:
+    """That a mean of shifted variables is at most a multiple of the mean before the shift."""
+    goal = page.state.goal
+    return any(
+        not ratio and _bound(page, change, second.operand)
+        for first, second in _pairs(goal)
+        if _is_smaller(first, cast(Relation, goal))
+        for change, ratio in _changes(page, first.operand, second.operand)
+    )
+
+
+def _pairs(formula: Formula) -> Iterator[tuple[Expectation, Expectation]]:
+    means = moves.means_as_written(formula) if isinstance(formula, Relation) else ()
+    return permutations(dict.fromkeys(cast(Expectation, m) for m in means if _is_plain(m)), 2)
 
 
 def _is_plain(mean: Expr) -> bool:

@@ -97,6 +97,7 @@ def _almost_surely(page: Page, goal: tree.Surely, level: int) -> Proof | None:
     if proof := page.finish(EVIDENT):
         return proof
     if not means(goal):
+        blocks.add_null_events(page)
         return _as_numbers(page, level)
     for mean in means(goal):
         outcomewise.add_ranges(page, mean, level <= LIGHT)
@@ -129,6 +130,8 @@ def _of_means(page: Page, level: int) -> Proof | None:
     for mean in means(goal):
         outcomewise.add_ranges(ranged, mean, level <= LIGHT)
     if (proof := _as_numbers(ranged, min(level, DIRECT))) or level <= DIRECT:
+        return proof
+    if measures.add_bounds(ranged) and (proof := _as_numbers(ranged, DIRECT)):
         return proof
     if isinstance(goal, Relation) and goal.operator != "!=":
         gap = shapes.difference(goal)

@@ -1,4 +1,9 @@
-"""Lemma 3 (A.3). Each query yields no more information than the answers' laws differ by."""
+"""Lemma 3 (A.3). Each query yields no more information than the answers' laws differ by.
+
+Nature draws a ball K, and a hypothesis M in it. The learner's coins are U, so each query X[t] is a
+function of U and of the answers before it. Z is whatever it concludes. The answer Y[t] has a law
+that depends on the hypothesis and the query.
+"""
 
 from fractions import Fraction
 
@@ -7,21 +12,86 @@ from flint import arb
 from verify.models.optimization import Experiment
 
 from . import paper, reproductions
-from .searches import BALL, SEARCH, SIMULATED_INFORMATION, search
+from .searches import SEARCH, search
 
-SEARCHES = {"N": [4, 8], "T": [2, 6], "p": 0.75, "strategy": ["median", "decoys"]}
-
-
-@paper.exact(within=(0, None))
-def kl_inside(N: int, T: int, p: Fraction, strategy: str) -> arb:
-    """The largest KL between two hypotheses' answers to a query inside the ball."""
-    return search(N, T, p, strategy).largest_kl(lambda x: BALL[0] <= x <= BALL[1])
+NATURE = "T, N integer; T >= 1; K, M, U random; M in 1..N; U, joint(K, M) independent"
 
 
-@paper.exact(within=(0, None))
-def kl_outside(N: int, T: int, p: Fraction, strategy: str) -> arb:
-    """The same outside the ball."""
-    return search(N, T, p, strategy).largest_kl(lambda x: not BALL[0] <= x <= BALL[1])
+def learner(answers: str = "Y[1..{}]") -> str:
+    return (
+        f"X, Z random; X[t] determined by joint(U, {answers.format('t - 1')}) for t in 1..T;"
+        f" Z determined by joint(K, U, {answers.format('T')})"
+    )
+
+
+ANY_ORACLE = f"{NATURE}; p law; Y[t] ~ p[K, M, X[t]] for t in 1..T; {learner()}; X vector"
+ONE_ANSWER = "information(M, Y[t] given K, U, Y[1..t - 1])"
+IN_BALL = "norm(X[t] - theta[K]) <= eps_adv"
+
+paper.claim(
+    "sco.information.processing",
+    "information(M, Z given K) <= information(M, joint(X[1..T], Y[1..T]) given K)",
+    given="T integer; T >= 1; K, M, X, Y, Z random; Z determined by joint(K, X[1..T], Y[1..T])",
+    title="The transcript tells at least as much as the decision",
+    where="Eq. (11)",
+)
+
+paper.claim(
+    "sco.information.chain",
+    f"information(M, Z given K) <= sum({ONE_ANSWER}, t, 1, T)",
+    given=f"{NATURE}; Y, Z random; Z determined by joint(K, U, Y[1..T])",
+    by=["transcript-information"],
+    title="The answers tell all, one by one, and the queries nothing",
+    where="Eqs. (12) to (14)",
+)
+
+paper.claim(
+    "sco.information.radius",
+    f"{ONE_ANSWER} <= E[KL(p[K, M, X[t]], q[K, X[t]])] for t in 1..T",
+    given=f"{ANY_ORACLE}; q law",
+    title="An answer tells at most the mean KL of its law from any other",
+    where="Eqs. (15) to (22)",
+)
+
+paper.claim(
+    "sco.information.kl-sum",
+    "information(M, Z given K) <= sum(E[KL(p[K, M, X[t]], p[K, M', X[t]])], t, 1, T)",
+    given=f"M' random; {ANY_ORACLE}; M', U, joint(K, M) independent",
+    by=[
+        "information(M, Y[t] given K, U, M', Y[1..t - 1])"
+        " <= E[KL(p[K, M, X[t]], p[K, M', X[t]])] for t in 1..T",
+        "transcript-information with U = joint(U, M')",
+    ],
+    uses=["sco.information.chain", "sco.information.radius"],
+    title="Information is at most the sum of the mean KLs",
+    where="Eq. (23)",
+)
+
+paper.claim(
+    "sco.information",
+    f"information(M, Z given K) <= sum(inside*P({IN_BALL}) + outside*(1 - P({IN_BALL})), t, 1, T)",
+    given=f"{ANY_ORACLE}; K integer; theta vector;"
+    f" KL(p[K, m, X[t]], p[K, n, X[t]]) <= if({IN_BALL}, inside, outside)"
+    " for m in 1..N for n in 1..N for t in 1..T",
+    by=[
+        f"KL(p[K, M, X[t]], p[K, 1, X[t]]) <= if({IN_BALL}, inside, outside) for t in 1..T",
+        f"{ONE_ANSWER} <= inside*P({IN_BALL}) + outside*(1 - P({IN_BALL})) for t in 1..T",
+        "sco.information.chain",
+    ],
+    uses=[
+        "sco.information.processing",
+        "sco.information.independence",
+        "sco.information.kl-sum",
+        "sco.information.uniform",
+    ],
+    theorem="Lemma 3, mended",
+    caveat="reconstruction",
+    title="Information is at most the largest KL per query, inside and outside the ball",
+    where="Lemma 3, with the largest pairwise KL in place of the mean",
+    note="It holds for every oracle and every adaptive, randomised strategy, in any dimension.",
+)
+
+# The printed steps that fail, on searches small enough to list every sequence of answers.
 
 
 @paper.exact(within=(0, None), reproduce=reproductions.kl_sum)
@@ -35,49 +105,6 @@ def kl_sum(N: int, T: int, p: Fraction, strategy: str, independent: int) -> arb:
 
 paper.define("eq23(N, T, p, strategy) = kl_sum(N, T, p, strategy, 0)")
 paper.define("eq24(N, T, p, strategy) = kl_sum(N, T, p, strategy, 1)")
-
-paper.claim(
-    "sco.information",
-    "learnt(N, T, p, strategy)"
-    " <= inside*kl_inside(N, T, p, strategy) + (T - inside)*kl_outside(N, T, p, strategy)",
-    given=f"{SEARCH}; inside = queries_in_ball(N, T, p, strategy)",
-    at=SEARCHES,
-    measured_by=SIMULATED_INFORMATION,
-    draws=20_000,
-    uses=["sco.information.processing", "sco.information.kl-sum"],
-    title="Information is at most the largest KL per query, inside and outside the ball",
-    where="Lemma 3, with the largest pairwise KL in place of the mean",
-    unchecked="It is checked on small searches with noisy signs, and not for every strategy.",
-)
-
-
-@paper.exact(within=(0, "log(N)"))
-def information_in_decision(N: int, T: int, p: Fraction, strategy: str) -> arb:
-    """I(M; M-hat)."""
-    return search(N, T, p, strategy).information(of_decision=True)
-
-
-paper.claim(
-    "sco.information.processing",
-    "learnt(N, T, p, strategy) >= information_in_decision(N, T, p, strategy)",
-    given=SEARCH,
-    at={**SEARCHES, "T": 6},
-    measured_by=SIMULATED_INFORMATION,
-    draws=20_000,
-    title="The transcript tells at least as much as the decision",
-    where="Eq. (11)",
-)
-
-paper.claim(
-    "sco.information.kl-sum",
-    "learnt(N, T, p, strategy) <= eq23(N, T, p, strategy)",
-    given=SEARCH,
-    at=SEARCHES,
-    measured_by=SIMULATED_INFORMATION,
-    draws=20_000,
-    title="Information is at most the sum of the mean KLs",
-    where="Eqs. (12) to (23)",
-)
 
 
 @paper.exact(within=(0, "log(2)"), reproduce=reproductions.first_answer)

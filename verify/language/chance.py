@@ -78,13 +78,15 @@ class ChanceBuilder(GeneralBuilder):
 
     def law(self, node: Syntax) -> tree.Law | tree.Mixture:
         if node.data == "name" and node.children[0] in self.reading.measures:
-            problem = f"{node.children[0]} is an arbitrary law, which stands only in a divergence."
-            raise self.error(node, f"{problem} An arbitrary variable is declared as `X random`.")
+            problem = f"{node.children[0]} is an arbitrary law, which stands only in a divergence,"
+            raise self.error(node, f"{problem} or alone in a clause such as `X ~ p` in `given`.")
         if node.data == "call" and node.children[0] == "Categorical":
             raise self.error(node, "Categorical is stated in `given`: A ~ Categorical(p, k).")
         return super().law(node)
 
     def law_of_variable(self, node: Syntax) -> tree.AnyLaw | tree.Categorical:
+        if node.data in ("name", "indexed") and node.children[0] in self.reading.measures:
+            return self._compared(node)
         if node.data != "call" or node.children[0] != "Categorical":
             return self.law(node)
         self._count(cast(Token, node.children[0]), branches(node), ("p", "k"))
@@ -100,10 +102,15 @@ class ChanceBuilder(GeneralBuilder):
         if node.data == "name" and name in self.reading.measures and name not in self.bound:
             return tree.as_law(tree.Unknown(str(name), Sort.LAW))
         if node.data == "indexed" and name in self.reading.measures:
-            return tree.as_law(super()._member(cast(Token, name), branches(node)))
+            return self._law_at(cast(Token, name), branches(node))
         if node.data == "name" and self.reading.is_fragment and name not in self.reading.laws:
             return tree.as_law(tree.Unknown(str(name), Sort.LAW))
         return super()._compared(node)
+
+    def _law_at(self, head: Token, given: list[Syntax]) -> tree.AnyLaw:
+        """A law may depend on any numbers and vectors, as in p[M, X[t]]."""
+        self._note_use(head, len(given))
+        return tree.as_law(tree.Unknown(str(head), Sort.LAW, tuple(map(self.expression, given))))
 
     def _declared_sort(self, name: str) -> Sort:
         return Sort.LAW if name in self.reading.measures else super()._declared_sort(name)

@@ -32,6 +32,7 @@ CHAPTERS = (
     "information",
     "fano",
     "privacy",
+    "channels",
 )
 
 

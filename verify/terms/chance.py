@@ -35,6 +35,10 @@ def is_indicator(term: tree.Node) -> bool:
     return isinstance(term, tree.Conditional) and term == tree.indicator(term.condition)
 
 
+def is_arbitrary_law(node: tree.Node) -> bool:
+    return isinstance(node, tree.Unknown) and node.sort is Sort.LAW
+
+
 def has_chance(*nodes: tree.Node) -> bool:
     """Whether any speaks of an arbitrary random variable or an arbitrary law."""
     return any(
@@ -103,9 +107,10 @@ def laws_stated(formula: Formula) -> Iterator[tree.Distributed]:
 
 
 def arbitrary_names(assertion: Assertion) -> set[str]:
-    """The random variables for which no law is stated, and the arbitrary laws."""
+    """The random variables for which no named law is stated, and the arbitrary laws."""
     known = logic.unknowns(assertion.whole or assertion.formula, *assertion.hypotheses)
-    stated = {law.variable.name for one in assertion.hypotheses for law in laws_stated(one)}
+    laws = (law for one in assertion.hypotheses for law in laws_stated(one))
+    stated = {one.variable.name for one in laws if not is_arbitrary_law(one.law)}
     return {
         name for name, one in known.items() if isinstance(one, tree.Random) or one.sort is Sort.LAW
     } - stated

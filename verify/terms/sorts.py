@@ -107,7 +107,7 @@ def mix_of_sorts(node: tree.Node) -> str | None:
             pass
         case tree.Expectation() | tree.Information() | tree.Integrable() | tree.Determined():
             pass
-        case tree.Distributed():
+        case tree.Distributed() | tree.Unknown(_, Sort.LAW):
             pass
         case (
             tree.Binary("+" | "-") | tree.Relation("==" | "!=") | tree.Conditional() | tree.Alike()
@@ -143,9 +143,10 @@ def _mix_of_chance(node: tree.Node) -> str | None:
     laws = parts[:2] if isinstance(node, tree.Divergence) else ()
     laws = parts[1:] if isinstance(node, tree.Mixture) else laws
     laws = parts[:1] if isinstance(node, tree.Copies) else laws
+    laws = parts[1:2] if isinstance(node, tree.Distributed) else laws
     for part in parts:
         if isinstance(part, tree.Unknown) and (part.sort is Sort.LAW) != (part in laws):
-            return "An arbitrary law stands only in a divergence, as in KL(p, q)."
+            return "An arbitrary law stands only in a divergence, as in KL(p, q), or after `~`."
     if isinstance(node, tree.Conditional) and tree.is_random(node.condition):
         for inner in tree.walk(node.condition):
             is_real = isinstance(inner, tree.Quantifier) and inner.sort is not Sort.WHOLE

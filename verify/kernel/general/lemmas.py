@@ -93,6 +93,9 @@ def _require_value(
     need(len(parameters) == len(bound) == count, f"{variable.name} has other parameters")
     whole = integers.difference(parameters).union(p for p in bound if bound[p] is Sort.WHOLE)
     require_well_formed(body, whole, bound)
+    if sort is Sort.LAW and not chance.is_arbitrary_law(body):  # A named one may not be valid.
+        stated = (tree.free_names(one.law) for one in chance.laws_stated(formula))
+        need(all(variable.name not in one for one in stated), "expected an arbitrary law")
     # Countably many variables carry just what some one real variable does.
     is_several = isinstance(body, tree.Joint | tree.Slice)
     if not (is_several and isinstance(variable, tree.Random) and sort is Sort.REAL):

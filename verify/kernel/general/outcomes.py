@@ -42,7 +42,7 @@ def surely(state: State, data: Data) -> State:
 
 def integrable(state: State, data: Data) -> list[Branch]:
     """A linear combination of integrable terms is integrable, as is an indicator."""
-    return _branches(state, data, linear_parts(_of_kind(state.goal, tree.Integrable).term))
+    return branches(state, data, linear_parts(of_kind(state.goal, tree.Integrable).term))
 
 
 def linear_parts(term: Expr) -> list[Formula]:
@@ -63,11 +63,11 @@ def linear_parts(term: Expr) -> list[Formula]:
 
 def determined(state: State, data: Data) -> list[Branch]:
     """The term is one of the given variables, or is a function of terms that are determined."""
-    return _branches(state, data, determining(state, data))
+    return branches(state, data, determining(state, data))
 
 
 def determining(state: State, data: Data) -> list[Formula]:
-    goal = _of_kind(state.goal, Determined)
+    goal = of_kind(state.goal, Determined)
     if "through" in data:
         require_well_formed(between := Joint((reading.term(data["through"]),)), state.integers)
         return [Determined(goal.term, between.parts[0]), Determined(between.parts[0], goal.given)]
@@ -78,7 +78,7 @@ def determining(state: State, data: Data) -> list[Formula]:
         if isinstance(member, Joint):
             member = _part(member, choice)
             continue
-        members, index = _of_kind(member, tree.Slice), state.term(choice)
+        members, index = of_kind(member, tree.Slice), state.term(choice)
         require_sort(index, Sort.WHOLE, state.integers)
         need(not is_random(index), "the index is random")
         goals += logic.within(index, members.lower, members.upper)
@@ -117,7 +117,7 @@ def _made_of(node: tree.Node, given: Expr) -> Iterator[Formula]:
 def grouped(state: State, data: Data) -> list[Branch]:
     """Functions of disjoint groups of independent variables are independent."""
     wanted, known = (
-        _of_kind(_of_kind(one, tree.Independent).members, Joint)
+        of_kind(of_kind(one, tree.Independent).members, Joint)
         for one in (state.goal, state.fact(data.get("known")))
     )
     groups = [
@@ -126,12 +126,12 @@ def grouped(state: State, data: Data) -> list[Branch]:
     sources = [Joint(tuple(_part(known, place) for place in group)) for group in groups]
     places = [place for group in groups for place in group]
     need(len(set(places)) == len(places), "the groups overlap")
-    return _branches(state, data, list(map(Determined, wanted.parts, sources)))
+    return branches(state, data, list(map(Determined, wanted.parts, sources)))
 
 
 def law(state: State, data: Data) -> State:
     """What a stated law says: of its variable, or of the mean of a `function` of it."""
-    stated = _of_kind(state.fact(data.get("known")), tree.Distributed)
+    stated = of_kind(state.fact(data.get("known")), tree.Distributed)
     function = None
     if "function" in data:
         name, text = reading.row(data["function"], 2)
@@ -143,7 +143,7 @@ def law(state: State, data: Data) -> State:
 
 def by_law(stated: tree.Distributed, function: tree.Template | None = None) -> Formula:
     variable, named = stated.variable, stated.law
-    given = Joint((stated.given, *_parameters(named)))
+    given = Joint((stated.given, *parameters(named)))
     premises, found = validity(named), list[Formula]()
     if function is not None:
         need(isinstance(named, tree.Law | tree.Mixture), "expected a named law")
@@ -173,9 +173,10 @@ def by_law(stated: tree.Distributed, function: tree.Template | None = None) -> F
     return tree.Implication(shapes.joined("and", premises), claim) if premises else claim
 
 
-def _parameters(named: tree.Node) -> Iterator[Expr]:
+def parameters(named: tree.Node) -> Iterator[Expr]:
+    """The random ones. Those of an arbitrary law are its indices."""
     for part in filter(is_random, tree.children(named)):
-        yield from [part] if isinstance(part, tree.Expr) else _parameters(part)
+        yield from [part] if isinstance(part, tree.Expr) else parameters(part)
 
 
 def _support(variable: Expr, lower: Expr, upper: Expr, is_whole: bool) -> list[Formula]:
@@ -190,13 +191,13 @@ def _part(several: Joint, place: object) -> Expr:
     return several.parts[cast(int, place)]
 
 
-def _of_kind(node: object, kind: type[_Kind]) -> _Kind:
+def of_kind(node: object, kind: type[_Kind]) -> _Kind:
     if not isinstance(node, kind):
         raise CertificateError(f"expected {kind.__name__}")
     return node
 
 
-def _branches(state: State, data: Data, goals: list[Formula]) -> list[Branch]:
+def branches(state: State, data: Data, goals: list[Formula]) -> list[Branch]:
     proofs = reading.row(data.get("parts", []), len(goals))
     return [
         Branch(state.showing(one), proof, "part") for one, proof in zip(goals, proofs, strict=True)

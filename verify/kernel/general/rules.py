@@ -7,7 +7,16 @@ from functools import cache
 from typing import Any, TypeAlias
 
 from verify.kernel import reading, trust
-from verify.kernel.general import densities, information, leaves, lemmas, measures, outcomes, shelf
+from verify.kernel.general import (
+    channels,
+    densities,
+    information,
+    leaves,
+    lemmas,
+    measures,
+    outcomes,
+    shelf,
+)
 from verify.kernel.general.sorting import require_sort
 from verify.kernel.general.states import FALSE, Branch, Deduction, State, opening
 from verify.kernel.goals import Task
@@ -118,6 +127,7 @@ ON_THE_GOAL: dict[str, Callable[[State, Data], State]] = {
     "fix": fix, "assume": assume, "suppose": suppose,
     "surely": outcomes.surely, "law": outcomes.law,
     "densities": densities.densities, "copies": densities.copies,
+    "radius": channels.radius,
     "reweighed": measures.reweighed, "shifted": measures.shifted, "frozen": measures.frozen,
     "information": information.information, "variational": information.variational,
 }  # fmt: skip
@@ -125,7 +135,7 @@ BRANCHING: dict[str, Callable[[State, Data], list[Branch]]] = {
     "split": split, "cases": cases, "absurd": absurd, "induction": induction,
     "evident": leaves.evident, "combination": leaves.combination,
     "integrable": outcomes.integrable, "determined": outcomes.determined,
-    "grouped": outcomes.grouped,
+    "grouped": outcomes.grouped, "restated": channels.restated,
 }  # fmt: skip
 
 

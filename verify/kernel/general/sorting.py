@@ -9,7 +9,7 @@ from typing import cast
 from verify.kernel.reading import CertificateError, need
 from verify.language import declared
 from verify.library import CLASSES, DIVERGENCES, LAWS
-from verify.terms import shapes, tree
+from verify.terms import chance, shapes, tree
 from verify.terms.sorts import fits_vector, is_vector, mix_of_sorts
 from verify.terms.tree import Expr, Sort
 
@@ -47,7 +47,8 @@ def require_well_formed(
         case tree.Unknown(_, sort, indices):
             may_be = _OF_RANDOM if isinstance(node, tree.Random) else _OF_UNKNOWN
             need(sort in may_be, "no variable has this sort")
-            need(all(is_whole(index, integers) for index in indices), "an index is not whole")
+            are_whole = all(is_whole(index, integers) for index in indices)
+            need(are_whole or sort is Sort.LAW, "an index is not whole")
         case tree.Property(kind, _, arguments):
             is_known = kind in CLASSES and len(arguments) == len(CLASSES[kind].parameters)
             need(is_known, "no such class of functions")
@@ -74,6 +75,8 @@ def require_well_formed(
             need(_is_named(node), "no such law")
         case tree.Distributed(variable, law):
             require_sort(variable, Sort.REAL, integers)
+            inside = [one for part in tree.children(law) for one in tree.walk(part)]
+            need(not any(map(chance.is_arbitrary_law, inside)), "no such law")
             need(all(map(_is_named, tree.walk(law))), "no such law")
         case tree.Quantifier(sort=sort) if sort is not Sort.WHOLE:
             is_everywhere = (node.lower, node.upper) == (-tree.INFINITY, tree.INFINITY)

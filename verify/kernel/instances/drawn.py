@@ -7,9 +7,10 @@ drawn in turn from its law (Ionescu-Tulcea). That shows that the hypotheses can 
 from __future__ import annotations
 
 from collections.abc import Mapping, Set
+from dataclasses import replace
 from enum import IntEnum
 
-from verify.kernel.general.definedness import assumed_finite
+from verify.kernel.general.definedness import assumed_finite, conditions
 from verify.kernel.reading import need
 from verify.language import declared
 from verify.library import LAWS
@@ -30,8 +31,8 @@ def hypotheses_left(assertion: Assertion, drawn: Set[str]) -> list[Formula]:
     for hypothesis in assertion.hypotheses:
         stated = _stated(hypothesis)
         if stated is None or (name := stated.variable.name) not in waiting:
-            need(tree.free_names(hypothesis).isdisjoint(drawn), "a drawn variable is constrained")
-            left.append(hypothesis)
+            left.append(_determined_without(hypothesis, drawn))
+            need(tree.free_names(left[-1]).isdisjoint(drawn), "a drawn variable is constrained")
             continue
         law, needed = stated.law, tree.free_names(stated.law)
         need(needed.isdisjoint(waiting), f"the law of {name} needs what is not yet drawn")
@@ -48,6 +49,17 @@ def hypotheses_left(assertion: Assertion, drawn: Set[str]) -> list[Formula]:
         is_finite = _tail(tree.children(condition)[0], tails) < Tail.UNKNOWN
         need(is_finite, "what the statement assumes to be finite is not shown to be")
     return left
+
+
+def _determined_without(formula: Formula, drawn: Set[str]) -> Formula:
+    """What the listed variables determine, they also do together with the drawn ones."""
+    if isinstance(formula, tree.Quantifier):
+        return replace(formula, body=_determined_without(formula.body, drawn))
+    if not isinstance(formula, tree.Determined):
+        return formula
+    parts = formula.given.parts if isinstance(formula.given, tree.Joint) else (formula.given,)
+    kept = (one for one in parts if tree.free_names(one).isdisjoint(drawn) or conditions(one))
+    return replace(formula, given=tree.Joint(tuple(kept)))
 
 
 def _stated(formula: Formula) -> tree.Distributed | None:
@@ -110,6 +122,8 @@ def _tail(node: tree.Node, drawn: Mapping[str, Tail]) -> Tail:
             return of_power(inner)
         case tree.Conditional(_, then, otherwise):
             return worst(then, otherwise)
+        case tree.Information(left, right) if is_listed(left) or is_listed(right):
+            return Tail.BOUNDED
         case tree.Expectation(operand):
             return worst(operand)
         case tree.Accumulation("sum", body, _, lower, upper) | tree.Fold(_, body, _, lower, upper):

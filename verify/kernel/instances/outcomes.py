@@ -221,7 +221,7 @@ class Outcomes(Unrolling):
                 self.demanded(condition, law, cause, bound)
         match law:
             case tree.Unknown(name, sort):
-                at = self.indices(law, bound)
+                at = tuple(self._index_of_law(one, bound) for one in law.indices)
                 keys = [(*at, tree.number(k + 1)) for k in range(self.points)]
                 weights = [cast(Expr, self.member(name, sort, key)) for key in keys]
                 self.require(self._is_law(weights))
@@ -252,6 +252,17 @@ class Outcomes(Unrolling):
                     for draws in product(single, repeat=count)
                 }
         raise CertificateError("a finite space has no room for a law with infinitely many values")
+
+    def _index_of_law(self, node: Expr, bound: Bound) -> Expr:
+        """It may be any number or vector, but an instance gives laws at whole numbers only."""
+        value = self.term(node, bound)
+        index, *others = value if isinstance(value, tuple) else (value,)
+        need(not others, "a law is not given at a vector of several coordinates")
+        self.require_defined(index)
+        if (whole := whole_value(index)) is not None:
+            return tree.number(whole)
+        self.require(self.compared("==", tree.Call("floor", (index,)), index))
+        return index
 
     def _count(self, node: Expr, bound: Bound) -> int:
         need(tree.INFINITY not in tree.walk(node), "a law has infinitely many values")

@@ -17,6 +17,7 @@ from verify.language.printing import quantifiers
 from verify.limits import OutOfTime
 from verify.prove.general import indexwise, induction, lemmas
 from verify.prove.general.explanation import shown
+from verify.prove.general.information import named_laws
 from verify.prove.general.information.goals import quantities
 from verify.prove.general.information.search import InformationSearch
 from verify.prove.general.information.transfer import in_densities
@@ -58,7 +59,9 @@ def find_proof(
     """The same input gives the same answer."""
     is_of_chance = chance.has_chance(assertion.formula, *assertion.hypotheses)
     kind = ChanceSearch if is_of_chance else Search
-    kind = InformationSearch if quantities(assertion.formula, *assertion.hypotheses) else kind
+    stated = assertion.formula, *assertion.hypotheses
+    is_of_information = quantities(*stated) or named_laws.divergences(assertion.formula)
+    kind = InformationSearch if is_of_information else kind
     search = kind([hint.variable for hint in hints if isinstance(hint, Induct)])
     page, notes = Page(search, opening(assertion)), list[str]()
     if is_of_chance:

@@ -179,6 +179,10 @@ class _Teller:
                 self.axioms[data["as"]] = data["axiom"]
             case "variational":
                 self.axioms[data["as"]] = "variational bound"
+            case "radius":
+                self.axioms[data["as"]] = "information radius"
+            case "restated":
+                yield Step("By the law of the variable,", shown(goal), depth)
             case "copies":
                 self.axioms[data["as"]] = "copies"
             case "split" if len(told) == 1:

@@ -13,7 +13,7 @@ from verify.kernel.general.sorting import is_whole
 from verify.kernel.reading import CertificateError
 from verify.prove.general.cancelling import cancelled
 from verify.prove.general.choosing import real_values
-from verify.prove.general.occurrences import Occurrence, occurrences
+from verify.prove.general.occurrences import Occurrence, closed_parts, occurrences
 from verify.prove.general.pages import DIRECT, EVIDENT, LIGHT, Page
 from verify.terms import logic, shapes, tree
 from verify.terms.sorts import fits_vector, is_vector
@@ -238,6 +238,9 @@ def _plain_values(formula: Formula, page: Page) -> Iterable[tuple[Expr, ...]]:
     is_of_a_sum = any(None in one.arguments for one in pattern_of(formula).triggers)
     if is_of_a_sum or not pattern_of(formula).triggers:
         is_whole_only = formula.sort is Sort.WHOLE
+        if formula.sort is Sort.VECTOR:
+            norms = (one for one in closed_parts(page.state.goal) if isinstance(one, tree.Norm))
+            values += [one.operand for one in norms if isinstance(one.operand, tree.Binary)]
         parts = tree.walk(page.state.goal)
         named = (
             one for one in parts if one == tree.variable(getattr(one, "name", ""), formula.sort)

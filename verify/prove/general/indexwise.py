@@ -27,7 +27,9 @@ def apply(page: Page, hint: Use) -> list[Formula]:
             before = inner.state.known
             hints_of_chance.apply(inner, use)
             return [one for label, one in inner.state.known.items() if label not in before]
-        lacking, found = lemmas.at_values(inner, use, dict(use.values))
+        lacking, found = lemmas.at_values(
+            inner, use, lemmas.whole_namesakes(inner, use) | dict(use.values)
+        )
         missing.extend(lacking)
         return found
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, islice
 
 from verify.claims.hints import Use
@@ -38,8 +39,8 @@ def apply(page: Page, hint: Use, *later: Formula) -> list[Formula] | None:
     is_dear = has_real_power(hint.lemma.formula, hint.lemma.integers) or any(
         has_real_power(body, page.state.integers) for body in bodies
     )
-    namesakes = _whole_namesakes(page, hint)
-    for values in (namesakes | one for one in chain([dict(hint.values)], matched)):
+    namesakes = whole_namesakes(page, hint)
+    for values in ({**namesakes, **one} for one in chain([hint.values], matched)):
         for general in _generalisations(page, hint, values):
             with suppress(CertificateError):
                 count, lacking = len(page.state.known), _instance(page, hint, values, general)
@@ -80,14 +81,23 @@ def _restated(page: Page, hint: Use, wanted: Formula) -> bool:
     return page.find(wanted) is not None
 
 
-def _whole_namesakes(page: Page, hint: Use) -> dict[str, Expr | Template]:
-    """A real random variable of the lemma may stand for a whole one of the same name."""
+def whole_namesakes(page: Page, hint: Use) -> Values:
+    """A whole random variable is another term than the lemma's real one of the same name."""
     ours = logic.unknowns(page.state.goal, *page.state.known.values())
-    return {
-        name: ours[name]
-        for name, one in logic.unknowns(hint.lemma.formula, *hint.lemma.hypotheses).items()
-        if one == tree.Random(name, Sort.REAL) and ours.get(name) == tree.Random(name, Sort.WHOLE)
-    }
+    found: Values = {}
+    for name, theirs in logic.unknowns(hint.lemma.formula, *hint.lemma.hypotheses).items():
+        mine = ours.get(name)
+        is_whole = isinstance(mine, tree.Random) and mine.sort is Sort.WHOLE
+        if (
+            mine
+            and is_whole
+            and theirs.sort is Sort.REAL
+            and len(mine.indices) == len(theirs.indices)
+        ):
+            letters = tuple(f"{name}_{place}" for place in range(len(mine.indices)))
+            member = replace(mine, indices=tuple(map(tree.Name, letters)))
+            found[name] = Template(letters, member) if letters else member
+    return found
 
 
 def _generalisations(page: Page, hint: Use, values: Values) -> Iterator[dict[str, Sort]]:

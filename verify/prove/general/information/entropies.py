@@ -19,7 +19,13 @@ from verify.prove.general.information.goals import (
     stated,
 )
 from verify.prove.general.information.shannon import Row
-from verify.prove.general.information.variables import Variables, axiom, parts_of, random_names
+from verify.prove.general.information.variables import (
+    Variables,
+    axiom,
+    parts_of,
+    random_names,
+    whole_range,
+)
 from verify.prove.general.occurrences import body_at, ranged_atoms
 from verify.prove.general.pages import DIRECT, EVIDENT, LIGHT, Page, Proof, closing
 from verify.prove.general.probability.bounds import sign_of
@@ -101,6 +107,8 @@ def _with_neighbours(page: Page, parts: list[Expr]) -> list[Expr]:
     """And those that the known facts name beside them, as long as they are few."""
     facts = [*stated(page, lambda one: isinstance(one, Information)).values()]
     facts += [one for one in page.state.known.values() if isinstance(one, Defined)]
+    if page.is_marked(_INDUCTION):  # The step's own facts come last, and must find room.
+        facts.reverse()
     groups = [parts_of(*_informations(one)) for one in facts]
     groups += [
         parts_of(one.term, one.given)
@@ -131,12 +139,32 @@ def _pieces(parts: list[Expr]) -> Iterator[list[Expr]]:
             yield parts_of(*(one for one in tree.walk(part) if isinstance(one, tree.Random)))
 
 
-def finite(page: Page) -> Proof | None:
+def finite(page: Page, level: int) -> Proof | None:
     terms = _informations(page.state.goal)
-    if (program := _Program.about(page, terms, is_light=True)) is None:
-        return None
-    for term in filter(None, map(program.variables.triple, terms)):
-        program.variables.show_finite(term)
+    if proof := _by_few_values(page.copy(), terms):
+        return proof
+    trial = page.copy()
+    if program := _Program.about(trial, terms, is_light=True):
+        for term in filter(None, map(program.variables.triple, terms)):
+            program.variables.show_finite(term)
+    if (proof := trial.finish(EVIDENT)) or level <= DIRECT or page.is_marked(_INDUCTION):
+        return proof
+    return next(filter(None, _by_induction(page, page.state.goal, level)), None)
+
+
+def _by_few_values(page: Page, terms: list[Expr]) -> Proof | None:
+    """Nothing tells more of a variable than its entropy, however many the others are."""
+    for term in terms:
+        assert isinstance(term, Information)
+        for x, y in ((term.left, term.right), (term.right, term.left)):
+            is_one = not isinstance(x, tree.Joint)
+            if is_one and (ends := whole_range(page, x)):
+                others = tree.Joint((term.given, y))
+                axiom(page, "number of values", x, *ends, level=LIGHT)
+                axiom(page, "chain rule", x, x, others, tree.NOTHING, way=1)
+                axiom(page, "chain rule", x, others, x, tree.NOTHING)
+                axiom(page, "chain rule", x, term.given, y, tree.NOTHING)
+                break
     return page.finish(EVIDENT)
 
 
@@ -224,7 +252,7 @@ def _add_last_terms(page: Page) -> list[tree.Formula]:
     return found
 
 
-def _by_induction(page: Page, goal: Relation, level: int) -> Iterator[Proof | None]:
+def _by_induction(page: Page, goal: tree.Formula, level: int) -> Iterator[Proof | None]:
     """The same goal for each shorter slice, with the hypotheses as they are."""
     slices = (one for one in parts_of(*_informations(goal)) if isinstance(one, tree.Slice))
     for lower, upper in dict.fromkeys((one.lower, one.upper) for one in slices):

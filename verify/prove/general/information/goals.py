@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
-from verify.kernel.general import rules
+from verify.kernel.general import rules, sorting
 from verify.kernel.general.leaves import is_open
+from verify.kernel.reading import CertificateError
 from verify.prove.general.pages import DIRECT, Data, Page, Proof
 from verify.prove.general.writing import as_json
 from verify.terms import chance, shapes, tree
@@ -67,11 +69,13 @@ def at_indices(page: Page, *nodes: tree.Node) -> None:
     names = page.state.names
     members = (part for node in nodes for part in tree.walk(node) if isinstance(part, tree.Unknown))
     indices = [one for member in members for one in member.indices if tree.free_names(one) <= names]
+    indices = [one for one in indices if sorting.is_whole(one, page.state.integers)]
     for label, formula in list(page.state.known.items()):
         is_whole = isinstance(formula, tree.Quantifier) and formula.sort is tree.Sort.WHOLE
         if is_whole and quantities(formula):
             for index in dict.fromkeys(indices):
-                page.use(label, index)
+                with suppress(CertificateError):  # A random index, for a constant under a mean.
+                    page.use(label, index)
 
 
 def by_step(page: Page, data: Data, *names: str) -> dict[str, Formula]:

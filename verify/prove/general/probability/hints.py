@@ -21,7 +21,9 @@ def apply(page: Page, hint: Use) -> bool:
     of_numbers = not any(map(is_vector, bodies))
     formula = lemmas.instance(hint.lemma, of_numbers, hint.values, page.state.integers)
     formula = formula.conclusion if hint.lemma.hypotheses else formula  # type: ignore[union-attr]
-    claim = tree.Surely(list(shapes.conjuncts(formula))[-1])
+    *conditions, said = shapes.conjuncts(formula)
+    finite = [one for one in conditions if isinstance(one, tree.Defined)]
+    claim = chance.surely(shapes.joined("and", [*finite, said])) if finite else tree.Surely(said)
 
     def finish(inner: Page) -> Proof | None:
         inner.apply(hint.source, hint.lemma, of_numbers, hint.values, DIRECT + 1)

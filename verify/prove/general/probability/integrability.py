@@ -33,6 +33,8 @@ def integrable(page: Page, goal: Integrable) -> Proof | None:
     moves.add_instances(page, goal)
     if proof := page.finish(EVIDENT):
         return proof
+    if proof := _as_a_multiple(page.copy(), goal.term):
+        return proof
     parts = outcomes.linear_parts(goal.term)
     is_single = list(map(canonical_formula, parts)) == [canonical_formula(goal)]
     if not is_single and (proof := dependence.by_rule(page, {"rule": "integrable"}, parts)):
@@ -43,6 +45,16 @@ def integrable(page: Page, goal: Integrable) -> Proof | None:
         trial = page.copy()
         if way(trial) and (proof := trial.finish(EVIDENT)):
             return proof
+    return None
+
+
+def _as_a_multiple(page: Page, term: Expr) -> Proof | None:
+    """A sum may be integrable though its terms are not."""
+    value = polynomial(term)
+    for known in list(page.state.known.values()) if len(value) > 1 else ():
+        if isinstance(known, Integrable) and (size := moves.ratio(value, polynomial(known.term))):
+            _cite("integrable combination", term, a=size, X=known.term, b=ZERO, Y=known.term)(page)
+            return page.finish(EVIDENT)
     return None
 
 

@@ -1,4 +1,4 @@
-"""The mean of a function under a named law, which the search for calculus derives."""
+"""A mean under a named law, or a divergence of two, which the search for calculus derives."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from verify.terms.tree import Expr, Relation
 _CASES = "cases that an integral asked for"
 
 
-def add_value(page: Page, moment: tree.Moment) -> bool:
+def add_value(page: Page, moment: tree.Moment | tree.Divergence) -> bool:
     """Make known that it is defined, and its formula."""
     add_instances(page, moment)
     names = tree.free_names(moment)

@@ -15,6 +15,7 @@ from verify.prove.general.probability import (
     measures,
     moves,
     outcomewise,
+    restating,
     tails,
 )
 from verify.prove.general.probability.exponents import by_exponents
@@ -41,6 +42,8 @@ class ChanceSearch(Search):
                 return dependence.determined(page, goal) or blocks.determined(page, goal)
             case tree.Independent():
                 return dependence.independent(page, goal) or blocks.independent(page, goal)
+            case tree.Distributed():
+                return restating.restated(page, goal)
             case tree.Surely():
                 return _almost_surely(page, goal, level)
             case _ if is_open(goal) and has_mean(goal) and not isinstance(goal, tree.Implication):

@@ -122,7 +122,8 @@ class SpaceDraft(Outcomes, Draft):
         if member[0] in _made_whole(self.outline.assertion):
             sort = Sort.WHOLE
         if (span := self._whole_values(member[0], sort)) is not None:
-            return tree.number(span[(reading[-1] if reading else 0) % len(span)])
+            index = tree.number(span[(reading[-1] if reading else 0) % len(span)])
+            return self.vector(index) if sort is Sort.VECTOR else index
         is_signed = self.layout.is_symmetric and bool(reading)
         key = self.frame.owners.get(member, member), reading[:-1] if is_signed else reading
         if key not in self._symbols:

@@ -50,7 +50,7 @@ class Estimate:
     """
 
     term: str
-    kind: Literal["proportion", "bounded-mean", "asymptotic-mean", "privacy-loss"]
+    kind: Literal["proportion", "bounded-mean", "asymptotic-mean", "privacy-loss", "information"]
     draws: int
     alpha: float
     statistics: dict[str, float]
@@ -68,6 +68,8 @@ class Measurement:
     could not be told apart, and `vacuous` that any value of the quantity would have passed.
     With `is_bin` the relation is a density's, averaged over one bin of a histogram.
     Where draws bound nothing, as when all are equal, `seen` is where they put the left side.
+    `tested` has the hypotheses that the instance passed tests of, but is not shown to meet, and
+    `untested` those that could not be tested. With either, a violation is no counterexample.
     """
 
     at: dict[str, str]
@@ -83,6 +85,12 @@ class Measurement:
     is_bin: bool = False
     seen: Bounds | None = None
     derivations: dict[str, dict[str, Any]] = field(default_factory=dict)
+    tested: list[str] = field(default_factory=list)
+    untested: list[str] = field(default_factory=list)
+
+    @property
+    def doubts(self) -> list[str]:
+        return [*self.tested, *self.untested]
 
 
 @dataclass(frozen=True)

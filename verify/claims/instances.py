@@ -6,12 +6,13 @@ import itertools
 import math
 import numbers
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from verify.errors import InputError, StatementError
+from verify.language.instances import list_items
 from verify.language.parser import parse_expression
 from verify.language.printing import to_text
 from verify.language.sizes import MAX_DIGITS
@@ -20,14 +21,19 @@ from verify.terms import tree
 MAX_INSTANCES = 10_000
 _LONG_FLOAT = 15
 _SIMPLE = 10**5
+_SLICE = re.compile(r"\s*([^\[\],]+?)\s*\[([^\]]*\.\.[^\]]*)\]\s*")
+_FIRST = re.compile(r"\s*(-?[0-9]{1,18})\s*(\.\.(.*))?")
 
 # A value is a closed expression, or a label that only Python quantities receive.
 Instance: TypeAlias = dict[str, tree.Expr | str]
 At: TypeAlias = Mapping[str, object] | Iterable[Mapping[str, object]]
 
 
-def read_instances(at: At | None) -> list[Instance]:
-    """Cross the lists within each dict."""
+Naming: TypeAlias = Callable[[Callable[..., Any]], str]
+
+
+def read_instances(at: At | None, name_of: Naming | None = None) -> list[Instance]:
+    """Cross the lists within each dict. A sampler becomes the text that `name_of` gives it."""
     if at is None:
         return []
     tables = list(at) if isinstance(at, Iterable) and not isinstance(at, Mapping) else [at]
@@ -37,7 +43,7 @@ def read_instances(at: At | None) -> list[Instance]:
             raise InputError(
                 f'`at` is {at!r}. Give a dict such as {{"n": [10, 100]}}, or a list of such dicts.'
             )
-        columns = [_column(name, values) for name, values in table.items()]
+        columns = [_column(name, values, name_of) for name, values in table.items()]
         if len(instances) + math.prod(map(len, columns)) > MAX_INSTANCES:
             raise InputError(f"`at` names more than {MAX_INSTANCES:,} instances. Use fewer values.")
         instances += [dict(zip(table, row, strict=True)) for row in itertools.product(*columns)]
@@ -118,12 +124,62 @@ def subject(key: str) -> str:
     return re.split(r"[\[(,]", key.strip().removeprefix("grad("))[0].strip()
 
 
-def _column(name: str, values: object) -> list[tree.Expr | str]:
+def listed_singly(point: Mapping[str, str]) -> dict[str, str]:
+    """With an item for each member in place of a slice with its list, `"a[1..n]": "[3, 5]"`."""
+    found: dict[str, str] = {}
+    for key, text in point.items():
+        if (sliced := _SLICE.fullmatch(key)) is None:
+            found[key] = text
+            continue
+        for indices, item in _members(key, sliced[2].split(","), text, point):
+            found[f"{sliced[1]}[{', '.join(map(str, indices))}]"] = item
+    return found
+
+
+def _members(
+    key: str, spans: list[str], text: str, point: Mapping[str, str]
+) -> Iterator[tuple[tuple[int, ...], str]]:
+    if not spans:
+        yield (), text
+        return
+    span = _FIRST.fullmatch(spans[0])
+    items = list_items(text) if span and span[2] else [text]
+    if not (span and items):
+        raise InputError(
+            f"{key} is {text[:60]}. A slice starts at a whole number, and takes a list, with a "
+            'list inside for each further slice: "a[1..n]": [3, 5].'
+        )
+    first, end = int(span[1]), (span[3] or "").strip()
+    last = point.get(end, end)
+    if re.fullmatch(r"-?[0-9]{1,18}", last) and int(last) - first + 1 != len(items):
+        raise InputError(
+            f"{key} has {int(last) - first + 1} members there, and its list has {len(items)}."
+        )
+    for index, item in enumerate(items, first):
+        yield from (((index, *rest), one) for rest, one in _members(key, spans[1:], item, point))
+
+
+def _listed(name: str, values: Any, depth: int) -> str:
+    """A list for each slice of the key. What lies deeper is a vector."""
+    if isinstance(values, str):
+        return values
+    if not isinstance(values, Iterable):
+        return as_text({name: read_value(name, values)})[name]
+    items = ", ".join(_listed(name, one, depth - 1) for one in values)
+    return f"[{items}]" if depth > 0 else f"({items})"
+
+
+def _column(name: str, values: object, name_of: Naming | None) -> list[tree.Expr | str]:
+    def read(value: object) -> tree.Expr | str:
+        return name_of(value) if name_of and callable(value) else read_value(name, value)
+
     if isinstance(values, str) or not isinstance(values, Iterable):
-        return [read_value(name, values)]
+        return [read(values)]
+    if _SLICE.fullmatch(name) and not any(map(callable, values := list(values))):
+        return [_listed(name, values, name.count(".."))]
     # A set has no order of its own, and results must not depend on one.
     ordered = sorted(values, key=str) if isinstance(values, set | frozenset) else values
-    column = [read_value(name, value) for value in itertools.islice(ordered, MAX_INSTANCES + 1)]
+    column = [read(value) for value in itertools.islice(ordered, MAX_INSTANCES + 1)]
     if not column:
         raise InputError(f"`at` gives {name} an empty list. Give it at least one value.")
     return column

@@ -6,7 +6,7 @@ import difflib
 import inspect
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
@@ -19,14 +19,15 @@ from verify.claims.claim import Claim, Quantity
 from verify.claims.evidence import Figure
 from verify.claims.hint_reading import hint_texts, read_hints
 from verify.claims.hints import Use
-from verify.claims.instances import At, read_instances
+from verify.claims.instances import At, Instance, read_instances, subject
 from verify.claims.privacy_claims import DefinitionName, stated_privacy
 from verify.claims.quantities import Amount, Range
 from verify.claims.result import Caveat, Consequence, Notes, Verdict, Wording
 from verify.claims.typed import Tex, stated
 from verify.errors import InputError
-from verify.language.builder import Vocabulary
+from verify.language.builder import RESERVED, RESERVED_CALLS, Definition, Vocabulary
 from verify.language.parser import (
+    Statement,
     parse_definition,
     parse_statement,
     require_new_name,
@@ -34,6 +35,7 @@ from verify.language.parser import (
     with_definition,
 )
 from verify.language.printing import to_text
+from verify.language.syntax import NAME
 from verify.latex.draft import OPEN
 from verify.terms import tree
 
@@ -193,7 +195,7 @@ class Paper:
             for one in hints
             if isinstance(one, Use) and not one.is_shipped
         }
-        if routes and len(parsed.relations) > 1:
+        if routes and [type(part) for part in parsed.parts] != [tree.Relation]:
             raise InputError(f"{id}: `measured_by` needs a statement with one comparison.")
         called = {
             node.function
@@ -202,7 +204,10 @@ class Paper:
             if isinstance(node, tree.External)
         }
         used = {name: self._quantities[name] for name in sorted(called)}
+        instances = self._instances(id, at, parsed, used)
         shared = [one for one in parsed.definitions if one.name in self._vocabulary.definitions]
+        texts = (text for one in instances for text in one.values() if isinstance(text, str))
+        shared += self._named_in(" ".join(texts) * parsed.is_general, shared)
         described = {quantity.signature: quantity.description for quantity in used.values()}
         scripts = {name: one.reproduction for name, one in used.items() if one.reproduction}
         definitions = tuple(one.source.text for one in shared)
@@ -219,11 +224,51 @@ class Paper:
         file, line = _caller()
         self.claims.append(
             Claim(
-                id, wording, parsed, read_instances(at), used, notes, figures,
+                id, wording, parsed, instances, used, notes, figures,
                 options.get("draws"), options.get("timeout"), self.title, file, line,
                 options.get("quick"), hints, found.typed, found.unfilled,
             )
         )  # fmt: skip
+
+    def _instances(
+        self, id: str, at: At | None, parsed: Statement, used: dict[str, Quantity]
+    ) -> list[Instance]:
+        """The samplers that they name join `used`, and each is written as its signature."""
+        at = list(at) if isinstance(at, Iterator) else at
+        tables = at if isinstance(at, list | tuple) else [at]
+        keys = {subject(str(key)) for one in tables if isinstance(one, Mapping) for key in one}
+
+        def name_of(function: Callable[..., Any]) -> str:
+            if not parsed.is_general:
+                raise InputError(
+                    f"{id}: `at` has a sampler, and `given` declares no variable that it could "
+                    "stand for. Add a clause such as `X random`, or use `measured_by`."
+                )
+            known = (one for one in (self._quantities | used).values() if one.function is function)
+            taken = {
+                *used,
+                *self._quantities,
+                *self._vocabulary.definitions,
+                *RESERVED,
+                *RESERVED_CALLS,
+            }
+            taken |= {*parsed.variables, *(one.name for one in parsed.definitions)}
+            found = next(known, None) or quantities.of_variables(function, taken, keys)
+            if found.kind != "sampler" or found.max_weight is not None:
+                raise InputError(f"{id}: {found.name} is in `at`, which takes only plain samplers.")
+            used[found.name] = found
+            return found.signature
+
+        return read_instances(at, name_of)
+
+    def _named_in(self, text: str, known: list[Definition]) -> list[Definition]:
+        """The other definitions that a text names, at any depth."""
+        found: list[Definition] = []
+        for one in reversed(list(self._vocabulary.definitions.values())):
+            if one not in known and one.name in re.findall(NAME, text):
+                found.insert(0, one)
+                text += f" {one.source.text}"
+        return found
 
     def audit(
         self,

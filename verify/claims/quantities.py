@@ -6,7 +6,7 @@ import inspect
 import math
 import re
 import textwrap
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping, Set
 from fractions import Fraction
 from functools import wraps
 from typing import Any, TypeAlias
@@ -26,6 +26,10 @@ Amount: TypeAlias = float | Fraction | str
 Range: TypeAlias = tuple[Amount | None, Amount | None] | None
 
 _SUPPLIED = ("rng", "size")
+_NEEDS_RNG = (
+    "The sampler {} has no `rng` parameter. Add one and draw from it (it is a "
+    "numpy.random.Generator), so that the same seed gives the same draws."
+)
 
 
 def sampler(
@@ -34,10 +38,7 @@ def sampler(
     name, parameters = _name(function), _parameters(function, _SUPPLIED)
     accepted = inspect.signature(function).parameters
     if "rng" not in accepted:
-        raise InputError(
-            f"The sampler {name} has no `rng` parameter. Add one and draw from it (it is a "
-            "numpy.random.Generator), so that the same seed gives the same draws."
-        )
+        raise InputError(_NEEDS_RNG.format(name))
     return Quantity(
         name,
         "sampler",
@@ -49,6 +50,28 @@ def sampler(
         max_weight=None
         if max_weight is None
         else read_amount("max_weight", max_weight, parameters, vocabulary),
+    )
+
+
+def of_variables(function: Callable[..., Any], taken: Container[str], keys: Set[str]) -> Quantity:
+    """A sampler that `at` names. It also gets the parameters with defaults that are in `keys`."""
+    plain = getattr(function, "func", function)
+    name = getattr(plain, "__name__", "")
+    name = tree.fresh(name if re.fullmatch(NAME, name) else "sampler", taken)
+    try:
+        accepted = inspect.signature(function).parameters
+    except (TypeError, ValueError):
+        accepted = inspect.Signature().parameters
+    if "rng" not in accepted:
+        raise InputError(_NEEDS_RNG.format(name))
+    parameters = tuple(
+        one.name
+        for one in accepted.values()
+        if one.kind in (one.POSITIONAL_OR_KEYWORD, one.KEYWORD_ONLY) and one.name not in _SUPPLIED
+        if one.default is one.empty or one.name in keys
+    )
+    return Quantity(
+        name, "sampler", function, parameters, description(plain), batched="size" in accepted
     )
 
 

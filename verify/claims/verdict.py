@@ -98,8 +98,14 @@ def _judge_part(evidence: list[Evidence]) -> Judgement:
     proofs, violations = found[Outcome.PROOF], found[Outcome.VIOLATED]
     if found[Outcome.FAULT]:
         return Judgement(Verdict.ERROR, found[Outcome.FAULT][0].summary)
-    if proofs and violations:
-        both = f"{proofs[0].summary} But: {violations[0].summary}"
+    # The statement failed at an instance that is not shown to meet the hypotheses.
+    failures = [
+        item
+        for item in found[Outcome.INCONCLUSIVE]
+        if any(one.outcome is Outcome.VIOLATED for one in item.measurements)
+    ]
+    if proofs and (violations or failures):
+        both = f"{proofs[0].summary} But: {(violations or failures)[0].summary}"
         return Judgement(Verdict.ERROR, f"Two methods contradict each other. {both}")
     if disagreement := _disagreement(evidence):
         return Judgement(Verdict.ERROR, f"Two methods contradict each other. {disagreement}")
@@ -108,6 +114,8 @@ def _judge_part(evidence: list[Evidence]) -> Judgement:
         return Judgement(Verdict.REFUTED, violations[0].summary, witness.point if witness else None)
     if proofs:
         return Judgement(Verdict.PROVED, proofs[0].summary)
+    if failures:
+        return Judgement(Verdict.UNDECIDED, failures[0].summary)
     if doubt := doubted_route(evidence):
         return Judgement(Verdict.UNDECIDED, doubt)
     if held := [item for item in found[Outcome.HELD] if not item.probed]:

@@ -36,7 +36,8 @@ _CLOSE = 1e-11
 _DRIFT = Fraction(1, 2**36)
 # A few units in the last place.
 _SPACING = Fraction(1, 2**50)
-_MAX_EXACT_ROWS = 500
+_MAX_EXACT_ROWS, _EXACT_WORK = 500, 8000
+_LARGEST_COUNT = 2**36
 _COMPARE = {
     "<": np.less, "<=": np.less_equal, "==": np.equal,
     "!=": np.not_equal, ">=": np.greater_equal, ">": np.greater,
@@ -66,7 +67,26 @@ def values_of(expr: tree.Expr, draws: Mapping[str, Floats], count: int) -> Float
 
 def rough_values(expr: tree.Expr, draws: Mapping[str, Floats]) -> Any:
     """In floats alone, with nothing judged again."""
-    return _evaluate(expr, draws).value
+    with np.errstate(all="ignore"):
+        return _evaluate(expr, draws).value
+
+
+def rough_error(expr: tree.Expr, draws: Mapping[str, Floats]) -> float:
+    """How far rounding may have moved the values, apart from jumps."""
+    with np.errstate(all="ignore"):
+        size = np.asarray(_evaluate(expr, draws).size)
+    return _CLOSE * float(np.max(size, where=np.isfinite(size), initial=0.0))
+
+
+def failures(event: tree.Event, draws: Mapping[str, Floats], count: int) -> Flags:
+    """The draws at which `event` is undefined, or false by more than rounding can explain."""
+    if isinstance(event, tree.Connective):
+        join = np.logical_or if event.operator == "and" else np.logical_and
+        return reduce(join, (failures(part, draws, count) for part in event.parts))
+    with np.errstate(all="ignore"):
+        left, right = _evaluate(event.left, draws), _evaluate(event.right, draws)
+        truth, close = _compared(event, left, right, draws)
+    return np.broadcast_to(np.isnan(left.value) | np.isnan(right.value) | ~(truth | close), count)
 
 
 def outcomes(event: tree.Event, draws: Mapping[str, Floats], count: int) -> tuple[Flags, Flags]:
@@ -142,9 +162,61 @@ def _judged(event: tree.Event, draws: Mapping[str, Floats]) -> tuple[Any, Any]:
         join = np.logical_and if event.operator == "and" else np.logical_or
         truths, doubts = zip(*(_judged(part, draws) for part in event.parts), strict=True)
         return reduce(join, truths), reduce(np.logical_or, doubts)
-    left, right = _evaluate(event.left, draws), _evaluate(event.right, draws)
-    apart = np.abs(left.value - right.value) > _CLOSE * (left.size + right.size)
-    return _COMPARE[event.operator](left.value, right.value), ~apart
+    return _compared(event, _evaluate(event.left, draws), _evaluate(event.right, draws), draws)
+
+
+def _compared(
+    relation: tree.Relation, left: _Value, right: _Value, draws: Mapping[str, Floats]
+) -> tuple[Any, Any]:
+    size = left.size + right.size
+    close = ~(np.abs(left.value - right.value) > _CLOSE * size)
+    if (ties := close & (left.value == right.value) & np.isfinite(size)).any():
+        if _is_whole(relation.left, draws) and _is_whole(relation.right, draws):
+            close = close & ~(ties & (size < _LARGEST_COUNT))
+        else:
+            close = close & ~(ties & _is_one_choice(relation, left.value, size, draws))
+    return _COMPARE[relation.operator](left.value, right.value), close
+
+
+def _is_whole(expr: tree.Node, draws: Mapping[str, Floats]) -> bool:
+    """Whether it is arithmetic on counts, which floats do exactly."""
+    match expr:
+        case tree.Name(name):
+            return bool(np.all(draws[name] == np.floor(draws[name])))
+        case tree.Number(value):
+            return value.denominator == 1
+        case tree.Conditional(_, then, otherwise):
+            return _is_whole(then, draws) and _is_whole(otherwise, draws)
+        case tree.Negative() | tree.Binary("+" | "-" | "*") | tree.Call("abs" | "min" | "max"):
+            return all(_is_whole(part, draws) for part in tree.children(expr))
+    return False
+
+
+def _is_one_choice(
+    relation: tree.Relation, value: Any, size: Any, draws: Mapping[str, Floats]
+) -> Any:
+    """Where both sides chose one term, as X[M] and X[j] do at M = j, or copies of one draw."""
+    mine, theirs = (set(_choices(side)) for side in (relation.left, relation.right))
+    if len(mine) == len(theirs) == 1 and mine != theirs:
+        return False
+    computed, drawn, differs = np.int64(0), np.False_, np.False_
+    for term in mine | theirs:
+        found = _evaluate(term, draws)
+        is_near = ~(np.abs(found.value - value) > _CLOSE * (found.size + size))
+        if isinstance(term, tree.Name):
+            drawn, differs = drawn | is_near, differs | (is_near & (found.value != value))
+        else:
+            computed = computed + is_near
+    return (computed + drawn == 1) & ~differs
+
+
+def _choices(expr: tree.Expr) -> list[tree.Expr]:
+    match expr:
+        case tree.Conditional(_, then, otherwise):
+            return [*_choices(then), *_choices(otherwise)]
+        case tree.Call("min" | "max", arguments):
+            return [one for argument in arguments for one in _choices(argument)]
+    return [expr]
 
 
 def _applied(function: Callable[..., Any], *operands: _Value) -> _Value:
@@ -178,7 +250,9 @@ def _exactly(
     firsts[key] = np.arange(len(key))
     answers = np.full(len(firsts), np.nan)
     readers = [DrawReader(draws[name]) for name in names]
-    for index, row in enumerate(firsts[:_MAX_EXACT_ROWS]):
+    for index, row in enumerate(
+        firsts[: min(_MAX_EXACT_ROWS, 1 + _EXACT_WORK // max(1, len(names)) ** 2)]
+    ):
         meant = (read(float(column[row])) for read, column in zip(readers, columns, strict=True))
         answers[index] = judge(node, tuple(zip(names, meant, strict=True)))
     return answers[key]

@@ -8,6 +8,7 @@ from statistics import NormalDist
 
 from verify.claims.evidence import Bounds, Estimate
 from verify.empirical.binomial import lower_limit, upper_limit
+from verify.empirical.entropies import information_bounds
 from verify.empirical.loss_bounds import loss_bounds
 
 # Covers the rounding of a sum of floats, relative to the size of its terms.
@@ -24,6 +25,8 @@ def interval(kind: str, draws: int, statistics: Mapping[str, float], alpha: floa
         # A draw that floats cannot place on either side of the event counts both ways.
         hits, unclear = int(statistics["hits"]), int(statistics.get("unclear", 0))
         lo, hi = lower_limit(hits, draws, alpha / 2), upper_limit(hits + unclear, draws, alpha / 2)
+    elif kind == "information":
+        lo, hi = information_bounds(draws, statistics, alpha)
     elif kind == "bounded-mean":
         lo, hi = _bounded_mean(draws, alpha, **statistics)
     else:
@@ -48,7 +51,7 @@ def likely(estimate: Estimate, alpha: float) -> Bounds:
 def scatter(estimate: Estimate) -> Bounds:
     """A mean give or take one deviation, or a chance give or take its distance from 0 or 1."""
     found = estimate.statistics
-    if estimate.kind == "privacy-loss":
+    if estimate.kind in ("privacy-loss", "information"):
         return estimate.bounds
     if estimate.kind == "proportion":
         centre = found["hits"] / estimate.draws

@@ -1,4 +1,4 @@
-"""Draws from a law whose parameters are themselves random."""
+"""Draws that are made from other draws: by a law with random parameters, or by a formula."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from verify.claims.faults import Declined
-from verify.empirical.arrays import outcomes, values_of
+from verify.claims.faults import ClaimFault, Declined
+from verify.empirical.arrays import outcomes, rough_values, values_of
 from verify.empirical.sources import Floats, held, sampler_of
 from verify.language import declared
 from verify.language.printing import to_text
@@ -30,6 +30,38 @@ class DependentSource:
         self, known: Mapping[str, Floats], rng: np.random.Generator, size: int
     ) -> Floats:
         return _drawn(self.law, known, rng, size)
+
+
+@dataclass(frozen=True)
+class CategoricalSource:
+    """The place of each chance, from 1."""
+
+    chances: tuple[tree.Expr, ...]
+    max_weight: None = None
+
+    def draw_given(
+        self, known: Mapping[str, Floats], rng: np.random.Generator, size: int
+    ) -> Floats:
+        chances = np.array([np.broadcast_to(rough_values(c, known), size) for c in self.chances])
+        totals = np.cumsum(chances, axis=0)
+        if not (
+            len(chances) and chances.min() >= -_CLOSE and np.allclose(totals[-1], 1, 0, _CLOSE)
+        ):
+            raise ClaimFault("The chances of a Categorical law are negative, or do not sum to 1.")
+        found: Floats = 1.0 + (totals[:-1] <= rng.random(size)).sum(axis=0)
+        return found
+
+
+@dataclass(frozen=True)
+class FormulaSource:
+    """A formula in other sources, in floats alone."""
+
+    formula: tree.Expr
+    max_weight: None = None
+
+    def draw_given(self, known: Mapping[str, Floats], size: int) -> Floats:
+        values: Floats = np.broadcast_to(rough_values(self.formula, known), size)
+        return values if np.isfinite(values).all() else values_of(self.formula, known, size)
 
 
 def _drawn(

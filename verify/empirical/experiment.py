@@ -10,16 +10,18 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Any, Literal, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
 from verify.claims.evidence import Estimate
-from verify.claims.faults import Declined
+from verify.claims.faults import ClaimFault, Declined
 from verify.empirical import confidence, divergences, independence
-from verify.empirical.arrays import outcomes, values_of
+from verify.empirical.arrays import failures, outcomes, rough_values, values_of
 from verify.empirical.chunks import ChunkMap, stream
-from verify.empirical.dependent import DependentSource
+from verify.empirical.dependent import CategoricalSource, DependentSource, FormulaSource
+from verify.empirical.entropies import Cells
+from verify.empirical.joint import Column, JointSource
 from verify.empirical.sources import RANGE_TOLERANCE, Floats, SamplerSource, Source
 from verify.library import DIVERGENCES
 from verify.terms import tree
@@ -27,13 +29,26 @@ from verify.terms import tree
 _FIRST_LOOK = 32
 _LARGEST_CHUNK = 2**14
 _CHUNKS_PER_CALL = 256
+_SHOWN_VALUES = 6
+
+FromOthers: TypeAlias = DependentSource | CategoricalSource | FormulaSource | Column
+AnySource: TypeAlias = Source | FromOthers
+
+
+class Requirement(NamedTuple):
+    """What every draw must meet, and what to say before and after a draw that does not."""
+
+    event: tree.Event
+    before: str
+    after: str
 
 
 @dataclass(frozen=True)
 class Term:
     """A functional whose value is the mean of a statistic that lies from `low` to `high`.
 
-    `operand` names its sources. A divergence names a source of log(q/p).
+    `operand` names its sources. A divergence names a source of log(q/p). An information has
+    its two sides and its condition, and the kind `fails` an event that should always hold.
     """
 
     text: str
@@ -71,21 +86,23 @@ class Tally:
 class Experiment:
     """`key` names the random streams: the same key gives the same draws."""
 
-    sources: Mapping[str, Source | DependentSource]
+    sources: Mapping[str, AnySource]
     terms: tuple[Term, ...]
     seed: int
     key: str
+    joint: tuple[JointSource, ...] = ()
+    required: tuple[Requirement, ...] = ()
+    largest_chunk: int = _LARGEST_CHUNK
 
     def looks(self, most: int, alpha: float, map_chunks: ChunkMap) -> Iterator[list[Estimate]]:
         """Ever narrower estimates. All of them together miss with chance at most `alpha`."""
-        for source, streams in self._samplers():
-            independence.require_unseeded(source, streams)
+        self.require_unseeded()
         doublings = max(0, math.ceil(math.log2(most / _FIRST_LOOK)))
         sizes = [min(most, _FIRST_LOOK * 2**look) for look in range(doublings + 1)]
         share = alpha / (len(sizes) * len(self.terms))
-        tallies = [Tally()] * len(self.terms)
+        tallies: list[Any] = [Tally()] * len(self.terms)
         for drawn, wanted in zip([0, *sizes], sizes, strict=False):
-            step = min(_LARGEST_CHUNK, max(_FIRST_LOOK, (wanted - drawn) // 4))
+            step = min(_LARGEST_CHUNK, self.largest_chunk, max(_FIRST_LOOK, (wanted - drawn) // 4))
             for start in range(drawn, wanted, step * _CHUNKS_PER_CALL):
                 starts = range(start, min(wanted, start + step * _CHUNKS_PER_CALL), step)
                 chunks = [(first, min(step, wanted - first)) for first in starts]
@@ -96,7 +113,7 @@ class Experiment:
                 for term, tally in zip(self.terms, tallies, strict=True)
             ]
 
-    def tally(self, chunk: tuple[int, int]) -> list[Tally]:
+    def tally(self, chunk: tuple[int, int]) -> list[Tally | Cells]:
         first, count = chunk
         values, weights = self.draw(count, first)
         # A variance is the mean of (X - X')^2/2, for an independent copy X'.
@@ -107,15 +124,39 @@ class Experiment:
 
     def draw(self, count: int, *chunk: object) -> tuple[dict[str, Floats], dict[str, Floats]]:
         values, weights = dict[str, Floats](), dict[str, Floats]()
+        for sampler in self.joint:
+            values |= sampler.columns(stream(self.seed, self.key, sampler.call, *chunk), count)
         for name, source in self.sources.items():
+            if isinstance(source, Column | FormulaSource):
+                values[name] = source.draw_given(values, count)
+                continue
             rng = stream(self.seed, self.key, name, *chunk)
-            if isinstance(source, DependentSource):
+            if isinstance(source, DependentSource | CategoricalSource):
                 values[name] = source.draw_given(values, rng, count)
                 continue
             values[name], weight = source.draw(rng, count)
             if weight is not None:
                 weights[name] = weight
+        for event, before, after in self.required:
+            if (fails := failures(event, values, count)).any():
+                names = [name for name in self.sources if name in tree.free_names(event)]
+                drawn = [f"{name} = {values[name][fails.argmax()]:.6g}" for name in names]
+                more = ["..."] * (len(drawn) > _SHOWN_VALUES)
+                raise ClaimFault(before + ", ".join(drawn[:_SHOWN_VALUES] + more) + after)
         return values, weights
+
+    def estimate(self, term: Term, values: dict[str, Floats], count: int, alpha: float) -> Estimate:
+        """From one batch of draws. A variance pairs its halves."""
+        copies = {}
+        if term.kind == "Var":
+            count, names = count // 2, tree.free_names(term.operand)
+            copies = {name: values[name][count : 2 * count] for name in names}
+            values = {name: values[name][:count] for name in names}
+        return self._estimate(term, self._tally(term, values, copies, {}, count), alpha)
+
+    def require_unseeded(self) -> None:
+        for source, streams in self._samplers():
+            independence.require_unseeded(source, streams)
 
     def require_unshared_draws(self, draws: int) -> None:
         """Spend about `draws` more runs of each batched sampler on testing their independence."""
@@ -124,7 +165,7 @@ class Experiment:
                 independence.require_unshared(source, streams, draws)
 
     def _samplers(self) -> Iterator[tuple[SamplerSource, independence.Streams]]:
-        for name, source in self.sources.items():
+        for name, source in (*self.sources.items(), *((one.call, one) for one in self.joint)):
             if isinstance(source, SamplerSource):
                 yield source, partial(stream, self.seed, self.key, name)
 
@@ -135,7 +176,13 @@ class Experiment:
         copies: dict[str, Floats],
         weights: dict[str, Floats],
         count: int,
-    ) -> Tally:
+    ) -> Tally | Cells:
+        if isinstance(term.operand, tree.Joint):
+            groups = [cast(tree.Joint, group).parts for group in term.operand.parts]
+            return Cells.of([[_levels(one, values, count) for one in g] for g in groups], count)
+        if term.kind == "fails":
+            fails = failures(cast(tree.Event, term.operand), values, count)
+            return Tally(count, int(np.count_nonzero(fails)))
         weighted = sorted(tree.free_names(term.operand) & set(weights))
         unclear = 0
         if isinstance(term.operand, tree.Event):
@@ -195,7 +242,12 @@ class Experiment:
         size = max(map(abs, self._range(term)))
         return math.ldexp(1.0, math.frexp(size)[1] - 1) if 0 < size < math.inf else 1.0
 
-    def _estimate(self, term: Term, tally: Tally, alpha: float) -> Estimate:
+    def _estimate(self, term: Term, tally: Tally | Cells, alpha: float) -> Estimate:
+        if isinstance(tally, Cells):
+            found = tally.statistics(int(cast(tree.Number, term.arguments[0]).value))
+            found |= {"itself": 1.0} if term.kind == "entropy" else {}
+            bounds = confidence.interval("information", tally.draws, found, alpha)
+            return Estimate(term.text, "information", tally.draws, alpha, found, bounds)
         kind: Literal["proportion", "bounded-mean", "asymptotic-mean"]
         low, high = self._range(term)
         unit = self._unit(term)
@@ -203,7 +255,7 @@ class Experiment:
             "mean": tally.total / tally.draws * unit,
             "deviation": math.sqrt(tally.squares / max(1, tally.draws - 1)) * unit,
         }
-        if term.kind == "P" and self._max_weight(term) is None:
+        if term.kind in ("P", "fails") and self._max_weight(term) is None:
             kind, statistics = "proportion", {"hits": tally.total}
         elif math.isfinite(high - low):
             kind, statistics = "bounded-mean", {**statistics, "low": low, "high": high}
@@ -222,3 +274,21 @@ class Experiment:
         bounds = confidence.interval(kind, tally.draws, statistics, alpha)
         how = "importance sampling" if self._max_weight(term) else ""
         return Estimate(term.text, kind, tally.draws, alpha, statistics, bounds, how)
+
+
+def _levels(term: tree.Expr, values: Mapping[str, Floats], count: int) -> Floats:
+    """A formula's last digits are dropped, so that 0.1 + 0.2 and 0.3 are one value."""
+    if isinstance(term, tree.Name):
+        return values[term.name]
+    mantissa, exponent = np.frexp(np.broadcast_to(rough_values(term, values), count))
+    found: Floats = np.ldexp(np.round(mantissa, 12), exponent)
+    return found
+
+
+def draw_from(
+    source: AnySource, known: Mapping[str, Floats], rng: np.random.Generator, count: int
+) -> Floats:
+    """More draws of a law, whose parameters are those of the `known` draws."""
+    if isinstance(source, DependentSource | CategoricalSource):
+        return source.draw_given(known, rng, count)
+    return cast(Source, source).draw(rng, count)[0]

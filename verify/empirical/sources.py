@@ -113,25 +113,36 @@ def _sampler(law: LawSource) -> Callable[..., Any]:
 class SamplerSource:
     call: str
     function: Callable[..., Any]
-    arguments: Mapping[str, int | float | str]
+    arguments: Mapping[str, Any]
     batched: bool
     low: float
     high: float
     max_weight: float | None
 
     def draw(self, rng: np.random.Generator, size: int) -> Draws:
+        returned = self.returned(rng, size)
+        if self.max_weight is None:
+            return self.in_range(self._numbers(returned, (size,))), None
+        pairs = self._numbers(returned, (2, size) if self.batched else (size, 2))
+        values, weights = pairs if self.batched else pairs.T
+        if weights.min() < 0:
+            raise self.fault(f"returned the weight {weights.min()}. A weight cannot be negative.")
+        return self.in_range(values), weights
+
+    def returned(self, rng: np.random.Generator, size: int) -> Any:
+        """What the author's code gives: a batch, or a list of runs."""
         for_globals = rng.spawn(1)[0]
         if "numba" not in sys.modules:
             states = [(one, one.bit_generator.state) for one in (rng, for_globals)]
-            draws = self._draw(rng, for_globals, size)
+            draws = self._called(rng, for_globals, size)
             if "numba" not in sys.modules:
                 return draws
             # The sampler itself imported Numba, too late for Numba's generators to be seeded.
             for one, state in states:
                 one.bit_generator.state = state
-        return self._draw(rng, for_globals, size)
+        return self._called(rng, for_globals, size)
 
-    def _draw(self, rng: np.random.Generator, for_globals: np.random.Generator, size: int) -> Draws:
+    def _called(self, rng: np.random.Generator, for_globals: np.random.Generator, size: int) -> Any:
         function, arguments = self.function, self.arguments
         guard = authors_code(function, f"The sampler {self.call}")
         with seeded_globals(for_globals), guard as call_returned:
@@ -142,13 +153,7 @@ class SamplerSource:
                 for _ in range(size):
                     returned.append(function(**arguments, rng=rng))
                     call_returned()
-        if self.max_weight is None:
-            return self._in_range(self._numbers(returned, (size,))), None
-        pairs = self._numbers(returned, (2, size) if self.batched else (size, 2))
-        values, weights = pairs if self.batched else pairs.T
-        if weights.min() < 0:
-            raise self.fault(f"returned the weight {weights.min()}. A weight cannot be negative.")
-        return self._in_range(values), weights
+        return returned
 
     def fault(self, what: str) -> ClaimFault:
         return ClaimFault(f"The sampler {self.call} at {place_of(self.function)} {what}")
@@ -156,6 +161,13 @@ class SamplerSource:
     def _numbers(self, returned: Any, shape: tuple[int, ...]) -> Floats:
         wanted = "one number" if self.max_weight is None else "(value, weight)"
         wanted += " for each of its `size` runs" if self.batched else " for a run"
+        found = self.finite(returned, wanted)
+        if found.shape != shape:
+            got = f"{found.shape}, not {shape}" if self.batched else f"{found.shape[1:]}"
+            raise self.fault(f"returned an array of shape {got}. It must return {wanted}.")
+        return found
+
+    def finite(self, returned: Any, wanted: str) -> Floats:
         try:
             found = np.asarray(returned)
             if found.dtype.kind not in "biufO" or (found.dtype == object and None in found):
@@ -164,15 +176,12 @@ class SamplerSource:
         except (TypeError, ValueError, OverflowError):
             shown = repr(returned if self.batched else returned[0])[:80]
             raise self.fault(f"returned {shown}. It must return {wanted}.") from None
-        if found.shape != shape:
-            got = f"{found.shape}, not {shape}" if self.batched else f"{found.shape[1:]}"
-            raise self.fault(f"returned an array of shape {got}. It must return {wanted}.")
         if not np.isfinite(found).all():
             bad = "NaN" if np.isnan(found).any() else "infinity"
             raise self.fault(f"returned {bad}. Every run must give a finite number.")
         return found
 
-    def _in_range(self, values: Floats) -> Floats:
+    def in_range(self, values: Floats) -> Floats:
         size = max((abs(end) for end in (self.low, self.high) if math.isfinite(end)), default=0.0)
         for extreme in (values.min(), values.max()):
             if (

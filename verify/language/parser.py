@@ -118,7 +118,7 @@ def parse_statement(
         if fields == (fields := reading.fields):
             break
     parts = tuple(shapes.conjuncts(_with_reaches(whole, reading)))
-    others = tuple(_expression(route, reading) for route in routes)
+    others = tuple(_route(route, reading) for route in routes)
     nodes: list[tree.Node] = [*parts, *others, *domain.conditions, *assumptions]
     nodes += domain.laws.values()
     for node in nodes:
@@ -238,6 +238,14 @@ def _expression(text: str, reading: Reading) -> tree.Expr:
     return builder.finished(builder.expression(source.parse("formula")))
 
 
+def _route(text: str, reading: Reading) -> tree.Expr:
+    """One that calls a sampler has a probability space of its own."""
+    words = set(_source(text, "An expression").parse("formula").scan_values(bool))
+    is_own = reading.has_outcomes and words.isdisjoint(reading.randoms)
+    is_own = is_own and not words.isdisjoint(reading.vocabulary.externals)
+    return _expression(text, replace(reading, has_outcomes=False) if is_own else reading)
+
+
 def _clauses(given: str) -> list[Source]:
     source = _source(given, "`given`")
     if len(given) > MAX_LENGTH:
@@ -268,11 +276,11 @@ def _validate_general(statement: Statement, nodes: list[tree.Node], reading: Rea
         raise error
     limit_vectors(nodes)
     misreadings.refuse_hidden_ranges(statement.parts, statement.hypotheses)
-    is_python = any(isinstance(part, tree.External) for node in nodes for part in tree.walk(node))
-    if is_python or statement.routes:
+    stated = (*statement.parts, *statement.hypotheses)
+    if any(isinstance(part, tree.External) for node in stated for part in tree.walk(node)):
         raise StatementError(
-            "A Python quantity, and `measured_by`, need a statement that compares numbers, with no "
-            "family, vector, quantifier or `or`. State that comparison as a claim of its own."
+            "A Python quantity needs a statement that compares numbers, with no family, vector, "
+            "quantifier or `or`. Put it in `measured_by`, or state it as a claim of its own."
         )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from verify.claims.instances import Instance, numbers_of, subject
+from verify.claims.instances import Instance, listed_singly, numbers_of, subject
 from verify.language.instances import CHANCES
 from verify.terms import shapes, tree
 from verify.terms.sequent import Assertion, Sequent
@@ -35,7 +35,7 @@ def own_values(assertion: Assertion, point: Mapping[str, str]) -> dict[str, str]
     """The items of an instance of a whole statement that one of its parts speaks of."""
     return {
         key: text
-        for key, text in point.items()
+        for key, text in listed_singly(point).items()
         if subject(key) in assertion.variables or key == CHANCES
     }
 

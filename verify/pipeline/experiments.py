@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from verify.claims.faults import ClaimFault, Declined
 from verify.empirical.dependent import DependentSource
 from verify.empirical.divergences import GapSource, range_of_statistic
-from verify.empirical.experiment import Experiment, Term
+from verify.empirical.experiment import AnySource, Experiment, Term
 from verify.empirical.sources import LawSource, MixtureSource, SamplerSource, Source
 from verify.intervals import decimals
 from verify.intervals.interval import REALS, Interval
@@ -35,10 +35,10 @@ class Design:
     def __init__(self, case: Case, values: Values) -> None:
         self._case = case
         self._values = values
-        self.sources: dict[str, Source | DependentSource] = {}
+        self.sources: dict[str, AnySource] = {}
 
     def experiment(self, terms: Sequence[tree.Expr], seed: int, key: str) -> Experiment:
-        planned = tuple(map(self._term, terms))
+        planned = tuple(map(self.term, terms))
         return Experiment(self.sources, planned, seed, key)
 
     def named(self, node: tree.N, draws: tuple[tree.Draw, ...]) -> tree.N:
@@ -50,7 +50,7 @@ class Design:
                 source = DependentSource(self._with_sources(draw.law, draws[:place], drawn))
             else:
                 source = (
-                    self._law(draw.law) if type(draw.law) is tree.Law else self._mixture(draw.law)
+                    self._law(draw.law) if type(draw.law) is tree.Law else self.mixture(draw.law)
                 )
             drawn[draw.name] = self._name_for(draw.name, source)
         return self._with_sources(node, draws, drawn)
@@ -76,7 +76,7 @@ class Design:
             label += "′"
         return tree.Name(label)
 
-    def _term(self, term: tree.Expr) -> Term:
+    def term(self, term: tree.Expr) -> Term:
         text = to_text(term)
         if isinstance(term, tree.Probability):
             return Term(text, "P", self.named(term.event, term.draws), 0.0, 1.0)
@@ -108,7 +108,7 @@ class Design:
         copies = self._enclosed(n).value
         if copies != self._enclosed(others).value or copies not in range(1, _MOST_COPIES + 1):
             raise Declined(f"{text} is simulated only for 1 to {_MOST_COPIES} copies of each law.")
-        source = GapSource(self._mixture(left), self._mixture(right), int(copies or 1))
+        source = GapSource(self.mixture(left), self.mixture(right), int(copies or 1))
         laws = [law for _, law in (*source.own.components, *source.other.components)]
         if len({law.is_discrete for law in laws}) > 1:
             raise Declined(f"{text} compares a discrete law with a continuous one.")
@@ -125,7 +125,7 @@ class Design:
         inner = {one: self._values.of(self._case, one) for one in tree.terms(term)}
         return self._case.enclose(term, inner)
 
-    def _mixture(self, law: tree.AnyLaw) -> MixtureSource:
+    def mixture(self, law: tree.AnyLaw) -> MixtureSource:
         if any(isinstance(part, tree.Copies) for part in tree.walk(law)):
             raise Declined(f"{to_text(law)} is a mixture of copies, which is not simulated.")
         parts = compounds.components(law)

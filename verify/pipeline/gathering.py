@@ -126,13 +126,45 @@ class Gathering:
         return next(found, Evidence(Method.CERTIFIED, Outcome.INCONCLUSIVE, ""))
 
     def _gather_in_general(self) -> None:
-        for part, assertion in enumerate(self.claim.statement.assertions if self.instances else ()):
-            from verify.pipeline.general_instances import at_instances
-
-            sliced = pinned_assertion(assertion, self.pinned)
-            self._add(Method.EXACT, part, None, partial(at_instances, sliced, self.instances))
-        if all(item.outcome is not Outcome.FAULT for item in self.evidence):
+        if not self.instances:
             self._follow_hints()
+            return
+        from verify.pipeline.general_instances import at_instances
+        from verify.pipeline.supply import is_drawn
+
+        drawn = [one for one in self.instances if is_drawn(self.claim, one)]
+        points = [one for one in self.instances if one not in drawn]
+        for part, assertion in enumerate(self.claim.statement.assertions if points else ()):
+            sliced = pinned_assertion(assertion, self.pinned)
+            self._add(Method.EXACT, part, None, partial(at_instances, sliced, points))
+        if not self._has_fault():
+            self._follow_hints()
+        if drawn or self.claim.statement.routes:
+            self._simulate_in_general(drawn)
+
+    def _simulate_in_general(self, drawn: list[Instance]) -> None:
+        from verify.pipeline.drawn.running import Trials
+
+        trials = Trials(self.claim, self.values, self.warnings)
+        parts = range(len(self.claim.statement.parts) if drawn else 0)
+        runs: list[tuple[int, str | None]] = [(part, None) for part in parts]
+        runs += [(0, route) for route in self.claim.wording.measured_by]
+
+        def simulated(part: int, route: str | None, left: int) -> Evidence | None:
+            now = time.monotonic()
+            return trials.evidence(
+                (part, route), self.instances if route else drawn,
+                self.simulator(route or str(part)), self._found(part, Outcome.PROOF),
+                now + (self.deadline - now) * _SIMULATION_SHARE / left, self.underway.measurements,
+            )  # fmt: skip
+
+        for index, (part, route) in enumerate(runs):
+            if not self._has_fault():
+                work = partial(simulated, part, route, len(runs) - index)
+                self._add(Method.SIMULATION, part, route, work)
+
+    def _has_fault(self) -> bool:
+        return any(item.outcome is Outcome.FAULT for item in self.evidence)
 
     def _is_false_at_a_glance(self) -> bool:
         if self.settings.stored and self.settings.stored.searched:
@@ -343,7 +375,7 @@ class Gathering:
         return any(item.part == part and item.outcome in outcomes for item in self.evidence)
 
     def _add(
-        self, method: Method, part: int, route: str | None, work: Callable[[], Evidence]
+        self, method: Method, part: int, route: str | None, work: Callable[[], Evidence | None]
     ) -> None:
         self.underway = Evidence(method, Outcome.INCONCLUSIVE, "", part, route)
         started = time.monotonic()
@@ -355,7 +387,8 @@ class Gathering:
             raise
         except Exception as error:
             found = _bug(method, error)
-        self._record(replace(found, seconds=round(time.monotonic() - started, 3)))
+        if found is not None:
+            self._record(replace(found, seconds=round(time.monotonic() - started, 3)))
 
     def _record(self, found: Evidence) -> None:
         if found.outcome is Outcome.INCONCLUSIVE and found.measurements and not found.probed:

@@ -7,12 +7,13 @@ from dataclasses import replace
 from verify.claims.claim import Claim
 from verify.claims.evidence import UNBOUNDED, Evidence, Measurement, Method, Outcome
 from verify.claims.extent import counted
-from verify.claims.instances import Instance, as_text, describe
+from verify.claims.instances import Instance, as_text, describe, listed_singly, subject
 from verify.errors import InputError
 from verify.kernel.reading import CertificateError
 from verify.language.instances import read_entries
 from verify.language.printing import to_text
 from verify.pipeline.assertions import own_values
+from verify.pipeline.supply import Supply, is_drawn
 from verify.refute.general import evaluate, evidence_of
 from verify.terms import tree
 from verify.terms.sequent import Assertion
@@ -21,7 +22,13 @@ from verify.terms.sequent import Assertion
 def require_instance(claim: Claim, instance: Instance) -> None:
     """Raise `InputError` unless it gives each variable a value, and meets the hypotheses."""
     whole, point = claim.statement.assertion, as_text(instance)
+    of_routes = set[str]().union(*map(tree.free_names, claim.statement.routes))
+    of_routes.difference_update(whole.variables)
     try:
+        if is_drawn(claim, instance):
+            Supply(claim, instance)
+            return
+        point = {k: text for k, text in listed_singly(point).items() if subject(k) not in of_routes}
         named = {entry.name for entry in read_entries(whole, point)}
     except InputError as error:
         raise InputError(f"{claim.id}: in `at`: {error}") from None

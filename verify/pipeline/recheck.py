@@ -36,6 +36,7 @@ from verify.pipeline.assertions import as_assertion, pinned_assertion
 from verify.pipeline.cases import Case, has_python, pinned_problem, require_inside
 from verify.pipeline.ranges import UNIT
 from verify.pipeline.reading import Reading, allows_a_tie
+from verify.pipeline.summaries import collect
 from verify.pipeline.values import Values
 from verify.terms import tree
 from verify.terms.sequent import Sequent
@@ -133,6 +134,7 @@ class _Rechecker:
         self.statement = as_parsed(claim.wording)
         self.stated = Claim(claim.id, claim.wording, self.statement)
         self.values = Values()
+        self.kinds: Mapping[tree.Expr, tuple[str, ...]] = {}
 
     def run(self) -> None:
         claim = self.claim
@@ -219,6 +221,27 @@ class _Rechecker:
         if evidence.outcome is Outcome.FAULT:
             self.report.trust("the cause of the error")
 
+    def _drawn(self, evidence: Evidence) -> None:
+        """A general statement at instances with laws or samplers, or one of its routes."""
+        from verify.pipeline.drawn.restoring import restored
+
+        for one in evidence.measurements:
+            case, stored, self.kinds, is_shown = restored(self.stated, evidence, one)
+            self._sides(case, stored)
+            if not is_shown:
+                self.report.trust("that the simulated instances meet the hypotheses")
+        again = collect(evidence.method, evidence.measurements, [], False)
+        if evidence.outcome is Outcome.FAULT:
+            self.report.trust("the cause of the error")
+        elif evidence.outcome is not Outcome.INCONCLUSIVE or again.outcome is Outcome.VIOLATED:
+            _require(
+                evidence.measurements
+                and (evidence.outcome, evidence.witness) == (again.outcome, again.witness),
+                f"Its measurements do not give the outcome {evidence.outcome}, or that witness.",
+            )
+        if evidence.outcome is Outcome.VIOLATED:
+            self.report.confirm("witness")
+
     def _pinned(self) -> None:
         """The values that were set are a part of the domain, and all the evidence lies there."""
         stated, pinned = self.stated, _read(self.claim.pinned)
@@ -260,6 +283,10 @@ class _Rechecker:
         if self.statement.has_order:
             formula = self.statement.parts[evidence.part]
             (self._order if isinstance(formula, tree.Order) else self._alone)(formula, evidence)  # type: ignore[arg-type]
+            return
+        is_written_out = any("instance" not in one.derivations for one in evidence.measurements)
+        if self.statement.is_general and (is_written_out or evidence.route):
+            self._drawn(evidence)
             return
         if self._is_general(evidence):
             self._general(evidence)
@@ -348,6 +375,9 @@ class _Rechecker:
         _require(
             to_text(case.relation) == stored.relation, "A measurement is of another statement."
         )
+        self._sides(case, stored)
+
+    def _sides(self, case: Case, stored: Measurement) -> None:
         self.values = Values()
         self.values.stored = {
             case.closed(term): stored.derivations[to_text(term)]
@@ -417,7 +447,7 @@ class _Rechecker:
 
     def _estimate(self, term: tree.Expr, estimate: Estimate) -> Estimate:
         _require(
-            estimate.kind in _KINDS.get(type(term), ()),
+            estimate.kind in self.kinds.get(term, _KINDS.get(type(term), ())),
             f"{estimate.term} cannot have an estimate of the kind {estimate.kind}.",
         )
         _require(

@@ -10,6 +10,7 @@ from functools import partial
 from verify.claims.evidence import Estimate, Measurement, Outcome
 from verify.claims.result import Effort
 from verify.empirical.chunks import ChunkMap
+from verify.empirical.experiment import Experiment
 from verify.intervals.interval import Interval
 from verify.language.printing import to_text
 from verify.pipeline.cases import Case
@@ -24,6 +25,8 @@ from verify.terms import tree
 _TO_DECIDE = {Effort.QUICK: 2**20, Effort.STANDARD: 2**23, Effort.DEEP: 2**27}
 _TO_CROSS_CHECK = 2**16
 _TO_AUDIT = 10**6
+# A draw that costs more numbers than these is made fewer times in proportion.
+_WIDTH_TO_DECIDE, _WIDTH_TO_CROSS_CHECK, _LEAST = 8, 64, 2**12
 _ONE_AT_A_TIME = 16  # Such code gets this many times fewer draws, unless they decide the claim.
 # Further draws that test a batch's independence: the most before supporting, and the fewest and
 # most before refuting.
@@ -43,6 +46,8 @@ class Simulator:
     map_chunks: ChunkMap
     # Independence belongs to the code, so it is tested once for each of those two purposes.
     screened: set[bool] = field(default_factory=set)
+    width: int = 1  # About how many numbers one draw costs.
+    is_compared: bool = False  # With another route, so that it must not stop at a few draws.
 
     def measure(
         self, cases: Sequence[Case], cross_check: bool, deadline: float
@@ -53,9 +58,9 @@ class Simulator:
         """
         first = cases[0]
         terms = list(dict.fromkeys(term for case in cases for term in case.terms))
-        random = [term for term in terms if is_random(term)]
+        random = [term for term in terms if self.is_simulated(term)]
         losses = [term for term in terms if is_loss(first, term)]
-        known = {term: self.values.of(first, term) for term in terms if term not in random + losses}
+        known = {term: self.value(first, term) for term in terms if term not in random + losses}
         key = f"{self.key}{first.where}"
         share = self.alpha / (len(losses) + bool(random))
         audits = {
@@ -68,14 +73,15 @@ class Simulator:
         if not random:
             readings = [self._reading(case, known, audits) for case in cases]
             return [self._measurement(reading, cross_check) for reading in readings], False
-        experiment = Design(first, self.values).experiment(random, self.seed, key)
-        most = self._to_cross_check(first) if cross_check else self._to_decide()
+        experiment = self.experiment(first, random, key)
+        most = self.to_cross_check(first) if cross_check else self._to_decide()
+        least = most if cross_check else min(most, self.to_cross_check(first)) * self.is_compared
         started = time.monotonic()
         for look in experiment.looks(most, share, self.map_chunks):
             drawn, now = look[0].draws, time.monotonic()
             # The next look takes as long as all the earlier ones.
             out_of_time = drawn < most and now + (now - started) > deadline
-            if cross_check and drawn < most and not out_of_time:
+            if drawn < least and not out_of_time:
                 continue
             estimates = audits | dict(zip(random, look, strict=True))
             readings = [self._reading(case, known, estimates) for case in cases]
@@ -94,13 +100,23 @@ class Simulator:
             )
         return measured, out_of_time and (cross_check or not settled)
 
+    def is_simulated(self, term: tree.Expr) -> bool:
+        return is_random(term)
+
+    def value(self, case: Case, term: tree.Expr) -> Interval:
+        return self.values.of(case, term)
+
+    def experiment(self, case: Case, terms: Sequence[tree.Expr], key: str) -> Experiment:
+        return Design(case, self.values).experiment(terms, self.seed, key)
+
     def _to_decide(self) -> int:
         if self.draws is None:
-            return _TO_DECIDE[self.effort]
+            return _TO_DECIDE[self.effort] // max(1, self.width // _WIDTH_TO_DECIDE)
         return self.draws * (16 if self.effort is Effort.DEEP else 1)
 
-    def _to_cross_check(self, case: Case) -> int:
-        return self._scaled(case, _TO_CROSS_CHECK * (1 if case.uses("sampler") else 4))
+    def to_cross_check(self, case: Case) -> int:
+        usual = _TO_CROSS_CHECK * (1 if case.uses("sampler") else 4)
+        return self._scaled(case, max(_LEAST, usual // max(1, self.width // _WIDTH_TO_CROSS_CHECK)))
 
     def _to_audit(self, case: Case, cross_check: bool) -> int:
         if self.draws is not None and not cross_check:

@@ -19,8 +19,10 @@ def collect(
         outcome: [one for one in measurements if one.outcome is outcome] for outcome in Outcome
     }
     witness = None
-    if by_outcome[Outcome.VIOLATED]:
-        first = by_outcome[Outcome.VIOLATED][0]
+    first = min(by_outcome[Outcome.VIOLATED], key=lambda one: bool(one.doubts), default=None)
+    if first and first.doubts:
+        outcome, summary = Outcome.INCONCLUSIVE, _unconfirmed(first)
+    elif first:
         witness = Witness(first.at, first.left, first.right)
         outcome, summary = Outcome.VIOLATED, _violated(first)
     elif by_outcome[Outcome.INCONCLUSIVE]:
@@ -57,6 +59,13 @@ def _violated(measurement: Measurement) -> str:
     look_equal = len(set(shown_apart(measurement.left, measurement.right))) == 1
     hidden = ["They differ in later digits."] * (look_equal and not measurement.tight)
     return " ".join([_sides(measurement), *hidden, *events])
+
+
+def _unconfirmed(measurement: Measurement) -> str:
+    return (
+        f"The statement fails at an instance. {_sides(measurement)} That is a counterexample only "
+        f"if the instance meets what was not established: {'; '.join(measurement.doubts)}."
+    )
 
 
 def _open(measurement: Measurement) -> str:

@@ -51,6 +51,11 @@ def _implied(assertion: Assertion, entries: list[Entry]) -> Iterator[tuple[str, 
             if rule := next(free, None):
                 ruled.add(rule.name)
                 yield rule.key, to_text(rule.body)
+    yield from gradients(assertion, entries)
+
+
+def gradients(assertion: Assertion, entries: list[Entry]) -> Iterator[tuple[str, str]]:
+    """Of the functions whose formulas are differentiable, unless they are given."""
     known = logic.unknowns(assertion.formula, *assertion.hypotheses)
     graded = {(one.name, one.indices) for one in entries if one.is_gradient and one.is_formula}
     for entry in entries:

@@ -1,0 +1,183 @@
+"""From a stand-in to the statistic whose draws estimate it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import cast
+
+from verify.claims.faults import Declined
+from verify.empirical.experiment import Term
+from verify.language import compounds
+from verify.language.printing import to_text
+from verify.library import LAWS
+from verify.pipeline.drawn import ground
+from verify.pipeline.drawn.averaging import is_conditional
+from verify.pipeline.drawn.unrolling import Bound, Mean
+from verify.pipeline.drawn.world import World
+from verify.pipeline.experiments import float_ends
+from verify.terms import chance, tree
+from verify.terms.tree import ZERO, Event, Expr
+
+_MOST_LEVELS = 2**16
+
+
+def estimand(world: World, stand_in: Expr) -> Term:
+    text, mean = cast(tree.External, stand_in).function, world.means[stand_in]
+    node, design = mean.node, world.columns.design
+    if isinstance(node, tree.Information):
+        return _information(world, text, node, mean.bound)
+    if is_conditional(mean):
+        raise Declined(
+            f"{text} is simulated only where it is compared, as in E[X given Y] <= c, and not "
+            "inside another term."
+        )
+    if isinstance(node, tree.Surely):
+        holds = world.averager.settled(world.event(node.body, mean.bound))
+        return Term(text, "fails", design.named(holds, ()), 0.0, 1.0)
+    if pair := chance.as_covariance(node):
+        spread = mean_of(world, text, world.averager.settled(world.number(pair[0], mean.bound)))
+        width = spread.high - spread.low
+        return Term(text, "Var", spread.operand, 0.0, width * width / 2 * (1 + 1e-12))
+    operand = world.averager.operand(mean)
+    if isinstance(operand, tree.Conditional) and chance.is_indicator(operand):
+        return Term(text, "P", design.named(operand.condition, ()), 0.0, 1.0)
+    return mean_of(world, text, operand)
+
+
+def mean_of(world: World, text: str, operand: Expr) -> Term:
+    columns = world.columns
+    low, high = float_ends(columns.range_of(operand))
+    for name in (
+        sorted(columns.roots([operand]) & columns.laws.keys()) if math.isinf(high - low) else ()
+    ):
+        for _, law in compounds.components(columns.laws[name]):
+            if law.family in LAWS and not LAWS[law.family].all_moments:
+                raise Declined(
+                    f"{text} may be infinite under {to_text(law)}, which no sample shows."
+                )
+    return Term(text, "E", columns.design.named(operand, ()), low, high)
+
+
+class Excess:
+    """The left side less the right, in which means that are given the same `given` stand linearly.
+
+    With their operands in their places, it has the same mean on each event of `given`.
+    """
+
+    def __init__(
+        self, world: World, relation: tree.Relation, bound: Bound, guards: Sequence[Event] = ()
+    ) -> None:
+        self.world, self.guard = world, ground.joined("and", guards)
+        gap = world.value(relation.left - relation.right, bound)
+        self.parts = ground.coordinates(gap)
+        self.means: dict[Expr, Mean] = {
+            term: world.means[term]
+            for part in self.parts
+            for term in tree.terms(part)
+            if term in world.means and is_conditional(world.means[term])
+        }
+        conditions = {
+            tuple(world.variables(cast(tree.Expectation, one.node).given, one.bound))
+            for one in self.means.values()
+        }
+        self.given = [world.averager.settled(one) for one in max(conditions, key=len, default=())]
+        is_linear = all(map(self._is_linear, self.parts)) and is_function_of(self.guard, self.given)
+        if len(conditions) > 1 or not is_linear or relation.operator == "!=":
+            raise Declined(
+                f"{to_text(relation)} is not linear in means with one condition, so it cannot "
+                "be simulated."
+            )
+
+    def operands(self) -> list[Expr]:
+        settled = self.world.averager.settled
+        inner = {term: self.world.averager.operand(mean) for term, mean in self.means.items()}
+        return [self._guarded(settled(tree.replace_terms(part, inner))) for part in self.parts]
+
+    def exact(self) -> list[Expr] | None:
+        """Its mean given all the draws on which `given` depends, if the laws give that."""
+        if not all(is_function_of(part, self.given) for part in self.parts):
+            return None
+        kept = self.world.columns.roots(self.given)
+        settled, found = self.world.averager.settled, {}
+        for term, mean in self.means.items():
+            value = self.world.averager.averaged(self.world.averager.operand(mean), kept)
+            if value is None:
+                return None
+            found[term] = value
+        return [settled(tree.replace_terms(part, found)) for part in self.parts]
+
+    def _guarded(self, term: Expr) -> Expr:
+        return cast(Expr, ground.chosen(self.guard, term, ZERO))
+
+    def _is_linear(self, term: tree.Node) -> bool:
+        def is_factor(part: tree.Node) -> bool:
+            return self.means.keys().isdisjoint(tree.terms(part)) and is_function_of(
+                part, self.given
+            )
+
+        match term:
+            case _ if term in self.means or self.means.keys().isdisjoint(tree.terms(term)):
+                return True
+            case tree.Negative() | tree.Binary("+" | "-"):
+                return all(map(self._is_linear, tree.children(term)))
+            case tree.Binary("*" | "/", left, right) if is_factor(right):
+                return self._is_linear(left)
+            case tree.Binary("*", left, right):
+                return is_factor(left) and self._is_linear(right)
+            case tree.Conditional(condition, then, otherwise):
+                return is_factor(condition) and self._is_linear(then) and self._is_linear(otherwise)
+        return False
+
+
+def is_function_of(node: tree.Node, given: Sequence[Expr]) -> bool:
+    """Whether it is written in those terms, or in what one of them is a shift or a multiple of."""
+    if not tree.free_names(node):
+        return True
+    known = dict.fromkeys(given, cast(Expr, ZERO))
+    for part in given:
+        varying = [one for one, by in ground.linear(part).items() if by and tree.free_names(one)]
+        known |= dict.fromkeys(varying, ZERO) if len(varying) == 1 else {}
+    return not tree.free_names(ground.replaced(node, known))
+
+
+def _information(world: World, text: str, node: tree.Information, bound: Bound) -> Term:
+    left, right, given = (
+        [world.averager.settled(one) for one in world.variables(side, bound)]
+        for side in (node.left, node.right, node.given)
+    )
+    sides = [
+        (_levels(world, side, written), side, other)
+        for side, written, other in ((left, node.left, right), (right, node.right, left))
+    ]
+    levels, few, other = min(sides, key=lambda one: one[0])
+    if levels > _MOST_LEVELS:
+        raise Declined(
+            f"{text} is simulated only if one side has few values. Give it a range in `given`, "
+            "as in `M in 1..N`."
+        )
+    if not all(isinstance(one, tree.Name) or world.columns.is_whole(one) for one in other + given):
+        world.rounded.add(f"the variables of {text}")
+    named = world.columns.design.named
+    groups = tuple(tree.Joint(tuple(named(one, ()) for one in g)) for g in (few, other, given))
+    kind = "entropy" if few == other else "information"
+    return Term(
+        text, kind, tree.Joint(groups), 0.0, math.log(levels) + 1e-9, (tree.number(int(levels)),)
+    )
+
+
+def _levels(world: World, side: list[Expr], written: Expr) -> float:
+    """How many values it may take."""
+    variables = [one for one in tree.walk(written) if isinstance(one, tree.Random)]
+    is_bare = all(
+        isinstance(one, tree.Joint | tree.Slice | tree.Random) or not tree.is_random(one)
+        for one in tree.walk(written)
+    )
+    is_declared = is_bare and all(one.sort is tree.Sort.WHOLE for one in variables)
+    count = 1.0
+    for term in (one for one in side if tree.free_names(one)):
+        low, high = float_ends(world.range_of(term))
+        if not (math.isfinite(high - low) and (is_declared or world.columns.is_whole(term))):
+            return math.inf
+        count *= math.floor(high) - math.ceil(low) + 1
+    return count

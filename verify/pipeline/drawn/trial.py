@@ -1,0 +1,218 @@
+"""One instance, from its hypotheses to a measurement of each part of the statement."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import cast
+
+from verify.claims.claim import Claim, Quantity
+from verify.claims.evidence import Measurement, Outcome
+from verify.claims.faults import Declined
+from verify.claims.instances import Instance, as_text
+from verify.empirical.experiment import Experiment, Term
+from verify.errors import CertificateError, InputError
+from verify.intervals.interval import Interval
+from verify.language.printing import to_text
+from verify.pipeline import exact
+from verify.pipeline.assertions import own_values
+from verify.pipeline.cases import Case
+from verify.pipeline.drawn import ground
+from verify.pipeline.drawn.assuming import assume_ranges
+from verify.pipeline.drawn.comparisons import Comparison, comparisons, exact_means, outcome_of
+from verify.pipeline.drawn.estimands import Excess, estimand, mean_of
+from verify.pipeline.drawn.ground import TRUE
+from verify.pipeline.drawn.hypotheses import Checklist
+from verify.pipeline.drawn.world import Missing, World
+from verify.pipeline.experiments import is_random
+from verify.pipeline.simulation import Simulator
+from verify.pipeline.supply import is_law
+from verify.pipeline.values import Values
+from verify.terms import chance, tree
+from verify.terms.tree import Expr, Relation
+
+_TO_TEST, _LEAST_TO_TEST = 2**14, 256
+_NUMBERS_TO_TEST, _NUMBERS_IN_A_CHUNK = 2**20, 2**22
+
+
+@dataclass
+class Plan:
+    """`known` has the stand-ins that have exact values, and `terms` those that are simulated."""
+
+    comparisons: list[Comparison]
+    known: dict[Expr, Interval] = field(default_factory=dict)
+    terms: dict[Expr, Term] = field(default_factory=dict)
+
+
+class Trial:
+    """Raises `ClaimFault` if the instance is shown not to meet a hypothesis."""
+
+    def __init__(
+        self, claim: Claim, instance: Instance, values: Values, with_statement: bool
+    ) -> None:
+        self.claim, self.instance = claim, instance
+        self.world = world = World(claim, instance, values)
+        statement = claim.statement
+        assume_ranges(world, statement.hypotheses)
+        self.plans: dict[tuple[int, str | None], Plan | Declined] = {}
+        wanted: list[tuple[int, str | None, Expr | None]] = [
+            (part, None, None) for part in range(len(statement.parts)) if with_statement
+        ]
+        wanted += [
+            (0, *one) for one in zip(claim.wording.measured_by, statement.routes, strict=True)
+        ]
+        for part, text, route in wanted:
+            try:
+                self.plans[part, text] = self._plan(comparisons(world, part, route), bool(text))
+            except Declined as reason:
+                self.plans[part, text] = reason
+            except Missing:
+                if text or not statement.routes:
+                    raise
+        self.checklist = Checklist(world)
+        self.checklist.take(statement.hypotheses)
+        if len(statement.parts) > 1 and not all(map(_is_bounded, self.plans.values())):
+            self.checklist.untested["that each mean of the statement is finite"] = None
+        self._is_tested = False
+
+    def measure(
+        self, key: tuple[int, str | None], simulator: Simulator, cross_check: bool, deadline: float
+    ) -> tuple[list[Measurement], bool]:
+        """Also says whether the clock cut it short."""
+        if isinstance(plan := self.plans[key], Declined):
+            raise plan
+        quantities = self._quantities(plan)
+        cases = [Case(one.relation, one.at(self.instance), quantities) for one in plan.comparisons]
+        fields = {name: getattr(simulator, name) for name in Simulator.__dataclass_fields__}
+        fields |= {"alpha": simulator.alpha / len(cases), "width": self._width(plan)}
+        fields |= {"is_compared": bool(self.claim.statement.routes)}
+        own = _Simulator(**fields, trial=self, plan=plan)
+        if not self._is_tested:
+            self._is_tested = True
+            usual = max(_LEAST_TO_TEST, min(_TO_TEST, _NUMBERS_TO_TEST // own.width))
+            count = min(own.to_cross_check(cases[0]), usual)
+            experiment = self.experiment(
+                (), simulator.seed, f"{self.claim.id}{cases[0].where}", own.width
+            )
+            self.checklist.test(experiment, max(count, 8))
+        is_sure = any(term.kind == "fails" for term in plan.terms.values())
+        if any(map(own.is_simulated, (term for case in cases for term in case.terms))) or any(
+            case.uses("mechanism") for case in cases
+        ):
+            found, cut_short = own.measure(cases, cross_check or is_sure, deadline)
+        else:
+            found, cut_short = (
+                [exact.measure(case, _Known(plan, simulator.values)) for case in cases],
+                False,
+            )
+        return list(map(self._finished, plan.comparisons, found)), cut_short
+
+    def experiment(self, terms: Sequence[Term], seed: int, key: str, width: int) -> Experiment:
+        world = self.world
+        return Experiment(
+            dict(world.columns.sources), tuple(terms), seed, key, tuple(world.samplers.values()),
+            tuple(self.checklist.required), max(32, _NUMBERS_IN_A_CHUNK // width),
+        )  # fmt: skip
+
+    @cached_property
+    def doubts(self) -> list[str]:
+        """The hypotheses that are not established, even by the kernel's check of an instance."""
+        from verify.refute.general import evaluate
+
+        whole, checklist = self.claim.statement.assertion, self.checklist
+        doubts = checklist.tested | checklist.untested
+        point = {k: text for k, text in self.world.supply.point.items() if not is_law(text)}
+        for hypothesis in whole.hypotheses:
+            if to_text(hypothesis) in doubts and not chance.has_chance(hypothesis):
+                alone = replace(whole, formula=TRUE, hypotheses=(hypothesis,))
+                with suppress(CertificateError, InputError):
+                    evaluate(alone, own_values(alone, point))
+                    del doubts[to_text(hypothesis)]
+        return list(doubts)
+
+    def _plan(self, found: list[Comparison], has_route: bool) -> Plan:
+        world = self.world
+        plan = Plan(found, exact_means(world, found, has_route))
+        for one in found:
+            if one.excess:
+                excess = Excess(world, cast(Relation, one.excess.formula), one.excess.bound)
+                text = cast(tree.External, one.relation.left).function
+                plan.terms[one.relation.left] = mean_of(
+                    world, text, ground.total(*excess.operands())
+                )
+            for term in tree.terms(one.relation):
+                if term in world.means and term not in plan.known and term not in plan.terms:
+                    plan.terms[term] = estimand(world, term)
+        return plan
+
+    def _quantities(self, plan: Plan) -> dict[str, Quantity]:
+        """Each stand-in is a quantity, which has the range that it has before any draw."""
+        is_batched = all(one.batched for one in self.world.samplers.values())
+        quantities = dict(self.claim.quantities)
+        for stand_in in (*plan.terms, *plan.known):
+            name, term = cast(tree.External, stand_in).function, plan.terms.get(stand_in)
+            low, high = (
+                tree.Number(Fraction(end)) if math.isfinite(end) else None
+                for end in ((term.low, term.high) if term else (-math.inf, math.inf))
+            )
+            quantities[name] = Quantity(name, "sampler", float, (), "", (low, high), is_batched)
+        return quantities
+
+    def _width(self, plan: Plan) -> int:
+        """About how many numbers one draw costs."""
+        nodes = [term.operand for term in plan.terms.values()]
+        nodes += [one.event for one in self.checklist.required]
+        shapes = (shape for one in self.world.samplers.values() for shape in one.shapes.values())
+        columns = max(len(self.world.columns.sources), sum(map(math.prod, shapes)))
+        return 1 + columns + sum(1 for node in nodes for _ in tree.walk(node)) // 4
+
+    def _finished(self, comparison: Comparison, found: Measurement) -> Measurement:
+        checklist, outcome = self.checklist, outcome_of(comparison, found)
+        doubts = (
+            self.doubts if outcome is Outcome.VIOLATED else checklist.tested | checklist.untested
+        )
+        return replace(
+            found,
+            at=as_text(comparison.at(self.instance)),
+            relation=comparison.text,
+            outcome=outcome,
+            values={text.removesuffix("()"): value for text, value in found.values.items()},
+            tested=[one for one in doubts if one not in checklist.untested],
+            untested=[one for one in doubts if one in checklist.untested],
+        )
+
+
+def _is_bounded(plan: Plan | Declined) -> bool:
+    return isinstance(plan, Plan) and all(
+        math.isfinite(t.high - t.low) for t in plan.terms.values()
+    )
+
+
+class _Known(Values):
+    def __init__(self, plan: Plan, values: Values) -> None:
+        self.__dict__.update(vars(values))
+        self._plan = plan
+
+    def of(self, case: Case, term: Expr, precision: int = 128) -> Interval:
+        return self._plan.known.get(term) or super().of(case, term, precision)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Simulator(Simulator):
+    trial: Trial
+    plan: Plan
+
+    def is_simulated(self, term: Expr) -> bool:
+        return term in self.plan.terms or is_random(term)
+
+    def value(self, case: Case, term: Expr) -> Interval:
+        return self.plan.known.get(term) or super().value(case, term)
+
+    def experiment(self, case: Case, terms: Sequence[Expr], key: str) -> Experiment:
+        design = self.trial.world.columns.design
+        planned = [self.plan.terms.get(term) or design.term(term) for term in terms]
+        return self.trial.experiment(planned, self.seed, key, self.width)

@@ -1,0 +1,349 @@
+"""The value of each member at an instance: from a sampler, from `at`, or from the hypotheses."""
+
+from __future__ import annotations
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any, TypeAlias, cast
+
+import numpy as np
+from flint import arb
+
+from verify.claims.claim import Claim
+from verify.claims.faults import ClaimFault, Declined
+from verify.claims.instances import Instance
+from verify.empirical.arrays import as_float
+from verify.empirical.joint import Column, IndexedFormula, JointSource
+from verify.intervals.interval import Interval
+from verify.kernel.points import exact_value
+from verify.language.instances import key_text
+from verify.language.printing import to_text
+from verify.pipeline.cases import Case
+from verify.pipeline.drawn import ground
+from verify.pipeline.drawn.averaging import Averager
+from verify.pipeline.drawn.columns import Columns
+from verify.pipeline.drawn.ground import TRUE, Value
+from verify.pipeline.drawn.stated import stated_rules
+from verify.pipeline.drawn.unrolling import Bound, Unroller
+from verify.pipeline.experiments import float_ends
+from verify.pipeline.supply import AnyLaw, Body, Rule, Supply
+from verify.pipeline.values import Values, stated_range
+from verify.terms import logic, tree
+from verify.terms.tree import Expr, Sort
+
+Key: TypeAlias = tuple[str, tuple[int, ...]]
+
+# A longer formula gets a column of its own, in floats, so that a recurrence stays small.
+_LONGEST_FORMULA = 120
+_LONGEST_FRACTION = 2000
+_DEEPEST = 8
+
+
+class Missing(ClaimFault):
+    """Nothing gives a member its value."""
+
+
+class _TooDeep(Exception):
+    """Its argument must be worked out first, so that a recurrence does not fill the stack."""
+
+
+class World(Unroller):
+    """`rounded` has the names of which a member was computed in floats."""
+
+    def __init__(
+        self, claim: Claim, instance: Instance, values: Values, dimension: int = 0
+    ) -> None:
+        super().__init__()
+        self.claim, self.supply = claim, Supply(claim, instance)
+        self.columns = Columns(Case(TRUE, instance, claim.quantities), values)
+        self.averager = Averager(self, self.columns)
+        self.samplers: dict[str, JointSource] = {}
+        self.members: dict[Key, Value] = {}
+        self.rounded: set[str] = set()
+        self.reach = 0  # The last index at which an endless range is checked, once that is fixed.
+        self._dimension = dimension
+        self._missing: dict[Key, Missing] = {}
+        self._open: list[Key] = []
+        self._depth = 0
+        self._rules: dict[str, list[Rule]] = defaultdict(list)
+        stated = [pair for one in claim.statement.hypotheses for pair in stated_rules(one)]
+        stated.sort(key=lambda pair: not isinstance(pair[1].body, AnyLaw))
+        given = [(name, rule) for name, rules in self.supply.rules.items() for rule in rules]
+        ranked = [(0 if not r.letters else 1 if n not in r.names else 3, n, r) for n, r in given]
+        ranked += [(4 if rule.letters else 2, name, rule) for name, rule in stated]
+        self._listed = {
+            (name, tuple(int(cast(tree.Number, i).value) for _, i in rule.indices)): rule
+            for rank, name, rule in ranked
+            if rank == 0
+        }
+        for rank, name, rule in sorted(ranked, key=lambda one: one[0]):
+            if rank == 3:  # A recurrence starts at 0 at the earliest.
+                starts = (tree.Relation(">=", tree.Name(one), tree.ZERO) for one in rule.letters)
+                rule = replace(rule, premises=tuple(starts))
+            self._rules[name] += [rule] * bool(rank)
+
+    def member(self, name: str, indices: tuple[int, ...]) -> Value:
+        if (key := (name, indices)) in self.members:
+            return self.members[key]
+        if key in self._missing or key in self._open:
+            raise self._missing.get(key) or self._no_value(key)
+        if self._depth >= _DEEPEST:
+            raise _TooDeep(key)
+        if self._depth:
+            return self._worked_out(key)
+        try:
+            self._open = [key]
+            while self._open:
+                try:
+                    self._worked_out(wanted := self._open.pop())
+                except _TooDeep as deeper:
+                    self._open += [wanted, deeper.args[0]]
+                except Missing as missing:
+                    self._missing[wanted] = missing
+        finally:
+            self._open = []
+        return self.member(name, indices)
+
+    def members_of(self, name: str) -> list[Value]:
+        return [value for key, value in self.members.items() if key[0] == name]
+
+    def applied(
+        self, name: str, argument: Value, is_gradient: bool, indices: tuple[int, ...]
+    ) -> Value:
+        entries = sorted(self.supply.functions, key=lambda entry: bool(entry.letters))
+        for entry in entries:
+            pairs = list(zip(entry.indices, indices, strict=False))
+            if (entry.name, entry.is_gradient) == (name, is_gradient) and all(
+                index.letter or index.shift == at for index, at in pairs
+            ):
+                places = [cast(tree.Name, one).name for one in entry.point or ()]
+                point = (tree.ZERO,) * len(places) if argument == tree.ZERO else argument
+                if len(point := ground.coordinates(point)) != len(places):
+                    raise ClaimFault(
+                        f"The formula of {name} has {len(places)} coordinates, and it is applied "
+                        f"to {len(point)}. Give all vectors the same number."
+                    )
+                bound = {i.letter: tree.number(at - i.shift) for i, at in pairs if i.letter}
+                inner: Bound = bound | dict(zip(places, point, strict=True))
+                if isinstance(entry.value, tuple):
+                    return tuple(self.number(one, inner) for one in entry.value)
+                return self.value(entry.value, inner)
+        key = key_text(name, indices, tree.Name("u"), is_gradient)
+        raise Missing(f'The instance has no formula for {key}. Give one in `at`: "{key}": "...".')
+
+    def range_of(self, term: Expr) -> Interval:
+        return self.columns.range_of(term)
+
+    def is_defined(self, term: Expr) -> bool:
+        return self.columns.is_defined(term)
+
+    def is_label(self, term: Expr) -> bool:
+        return isinstance(term, tree.Name) and term.name in self.supply.labels
+
+    def dimension(self) -> int:
+        supply = self.supply
+        written = (rule.body for rules in supply.rules.values() for rule in rules)
+        returned = (
+            self._sampler(one.sampler).shapes[name]
+            for name, one in supply.sampled.items()
+            if one.is_vector
+        )
+        counts = itertools.chain(
+            [self._dimension] * bool(self._dimension),
+            (len(body) for body in written if isinstance(body, tuple)),
+            (shape[-1] for shape in returned),
+        )
+        return next(counts, 1)
+
+    def _no_value(self, key: Key) -> Missing:
+        name, indices = key
+        head = key_text(name, "ijkl"[: len(indices)])
+        if name in self.supply.sampled:
+            advice = (
+                f"Its sampler returns the shape {self._shape(name)} for each run, and the indices "
+                f'start at 1 unless the key says otherwise, as in "{name}[0..n]".'
+            )
+        elif self.supply.is_random(name):
+            advice = f'Give it a law, a formula or a sampler in `at`: "{head}": "Normal(0, 1)".'
+        else:
+            advice = f'Give it one in `at`, as in "{head}": "1/2".'
+        return Missing(f"The instance has no value for {key_text(name, indices)}. {advice}")
+
+    def _worked_out(self, key: Key) -> Value:
+        self._open.append(key)
+        self._depth += 1
+        try:
+            self.members[key] = value = self._first_value(key)
+        finally:
+            self._depth -= 1
+            self._open.pop()
+        self._require_sort(key, value)
+        return value
+
+    def _first_value(self, key: Key) -> Value:
+        name, indices = key
+        if name in self.supply.sampled and (found := self._from_sampler(name, indices)):
+            return found
+        if key in self._listed:
+            return self._by_rule(key, self._listed[key].body, {})
+        missing = None
+        for rule in self._rules[name]:
+            try:
+                if (bound := self._matched(rule, indices)) is not None:
+                    return self._by_rule(key, rule.body, bound)
+            except Missing as cause:
+                is_own = any(rule.body is one.body for one in self.supply.rules.get(name, ()))
+                missing = missing or (cause if is_own or name in rule.names else None)
+            except Declined:
+                if name in self.supply.rules or self.supply.is_random(name):
+                    raise
+        raise missing or self._no_value(key)
+
+    def _matched(self, rule: Rule, indices: tuple[int, ...]) -> Bound | None:
+        bound: dict[str, Value] = {}
+        for (letter, shift), index in zip(rule.indices, indices, strict=True):
+            rest = index - self.span(self.number(shift, {}), shift).start
+            if letter:
+                bound[letter] = tree.number(rest)
+            elif rest:
+                return None
+        limits = [
+            limit
+            for one in rule.ranges
+            for limit in logic.within(tree.Name(one.variable), one.lower, one.upper)
+        ]
+        is_met = all(self.event(one, bound) == TRUE for one in (*limits, *rule.premises))
+        return bound if is_met else None
+
+    def _by_rule(self, key: Key, body: Body | tuple[Body, ...], bound: Bound) -> Value:
+        name, label = key[0], key_text(*key)
+        if self.supply.sort(name) is Sort.LAW:
+            return cast(Expr, self.law(cast(AnyLaw, body), bound))
+
+        def written(one: Body) -> Value | tree.AnyLaw:
+            return self.law(one, bound) if isinstance(one, AnyLaw) else self.value(one, bound)
+
+        found: Any = tuple(map(written, body)) if isinstance(body, tuple) else written(body)
+        if not isinstance(found, tuple):
+            return self._kept(name, label, self.averager.settled(found))
+        parts = [self.averager.settled(one) for one in found]
+        return tuple(self._kept(name, f"{label}({k})", one) for k, one in enumerate(parts, 1))
+
+    def _kept(self, name: str, label: str, value: Expr | tree.AnyLaw) -> Expr:
+        if isinstance(value, tree.AnyLaw):
+            return self.columns.drawn(label, value)
+        if tree.free_names(value) and self.supply.is_constant(name):
+            raise ClaimFault(
+                f"{name} is not random, and the instance gives {label} a value that is. "
+                f"Declare `{name} random` in `given`, or give it a number."
+            )
+        is_long = next(itertools.islice(tree.walk(value), _LONGEST_FORMULA, None), None) is not None
+        if isinstance(value, tree.Number):
+            is_long = value.value.denominator.bit_length() > _LONGEST_FRACTION
+        if not is_long:
+            return value
+        self.rounded.add(name)
+        if tree.free_names(value):
+            return self.columns.computed(label, value)
+        return tree.Number(Fraction(self._float(label, value)))
+
+    def _require_sort(self, key: Key, value: Value) -> None:
+        name, sort = key[0], self.supply.sort(key[0])
+        if name in self.supply.known and isinstance(value, tuple) != (sort is Sort.VECTOR):
+            if value != tree.ZERO:
+                wanted = "a vector, such as (1, 0)" if sort is Sort.VECTOR else "a number"
+                raise ClaimFault(f"{key_text(*key)} must be {wanted}. Mend its value in `at`.")
+        elif sort is Sort.WHOLE and not isinstance(value, tuple) and ground.is_constant(value):
+            self.span(value, tree.Name(key_text(*key)))
+
+    def _from_sampler(self, name: str, indices: tuple[int, ...]) -> Value | None:
+        sampled, label = self.supply.sampled[name], key_text(name, indices)
+        shape = self._shape(name)
+        place = tuple(index - start for index, start in zip(indices, sampled.starts, strict=True))
+        if not all(0 <= at < count for at, count in zip(place, shape, strict=False)):
+            return None
+        source = self.samplers[sampled.sampler]
+        within = Interval(arb(source.low), arb(source.high))
+
+        def column(label: str, place: tuple[int, ...]) -> Expr:
+            return self.columns.sampled(label, Column(name, place), sampled.sampler, within)
+
+        if not sampled.is_vector:
+            return column(label, place)
+        return tuple(column(f"{label}({k + 1})", (*place, k)) for k in range(shape[-1]))
+
+    def _shape(self, name: str) -> tuple[int, ...]:
+        return self._sampler(self.supply.sampled[name].sampler).shapes[name]
+
+    def _sampler(self, name: str) -> JointSource:
+        if name not in self.samplers:
+            if name not in self.claim.quantities:
+                raise Declined(f"The code of {name} is not at hand.")
+            quantity = self.claim.quantities[name]
+            arguments = {one: self._argument(one, name) for one in quantity.parameters}
+            numbers = {
+                key: Interval.exact(Fraction(value))
+                for key, value in arguments.items()
+                if isinstance(value, int | float)
+            }
+            axes = {
+                variable: len(one.starts) + one.is_vector
+                for variable, one in self.supply.sampled.items()
+                if one.sampler == name
+            }
+            self.samplers[name] = JointSource(
+                quantity.signature, quantity.function, arguments, quantity.batched,
+                *float_ends(stated_range(quantity, numbers)), None, axes,
+            ).with_shapes()  # fmt: skip
+        return self.samplers[name]
+
+    def _argument(self, name: str, sampler: str) -> Any:
+        """What a sampler gets for a parameter."""
+        supply = self.supply
+        if name in supply.labels:
+            return supply.labels[name]
+        rules = supply.rules.get(name, [])
+        if supply.is_random(name) or name in supply.sampled:
+            raise ClaimFault(
+                f"The sampler {sampler} takes {name}, which is random. Draw {name} inside it, "
+                "and return it too."
+            )
+        if formula := next((rule for rule in rules if rule.letters), None):
+            if len(rules) > 1 or isinstance(formula.body, tuple | AnyLaw):
+                raise ClaimFault(f"{sampler} takes {name}. Give it by one formula, or by a list.")
+            bound = {one: tree.Name(one) - shift for one, shift in formula.indices if one}
+            return IndexedFormula(tuple(bound), self.number(formula.body, bound))
+        listed = sorted(key for one, key in self._listed if one == name and key)
+        if not listed:
+            return self._as_python(name, self.value(cast(Expr, supply.parsed(name)), {}))
+        spans = [range(min(axis), max(axis) + 1) for axis in zip(*listed, strict=True)]
+        members = (self.member(name, key) for key in itertools.product(*spans))
+        found = np.array([self._as_python(name, one) for one in members])
+        return found.reshape(*map(len, spans), *found.shape[1:])
+
+    def _as_python(self, name: str, value: Value) -> Any:
+        if isinstance(value, tuple):
+            return np.array([self._float(name, one) for one in value])
+        exact = exact_value(value) if ground.is_constant(value) else None
+        is_whole = exact is not None and exact.denominator == 1
+        return int(exact or 0) if is_whole else self._float(name, value)
+
+    def _float(self, name: str, value: Expr) -> float:
+        value = self.columns.design.named(value, ())
+        if tree.free_names(value) or not np.isfinite(found := as_float(value)):
+            raise ClaimFault(f"{name} is {to_text(value)[:80]}, which is no number for floats.")
+        return found
+
+    def is_plain_draw(self, key: Key) -> bool:
+        """Whether the member is its own column, from a law with no random parameter."""
+        law = self.columns.laws.get(key_text(*key))
+        return law is not None and not tree.free_names(law)
+
+    def whole_members(self) -> Iterator[tuple[str, Expr]]:
+        """Those that are random, and declared whole."""
+        for (name, _), value in self.members.items():
+            if self.supply.sort(name) is Sort.WHOLE and not isinstance(value, tuple):
+                yield name, value

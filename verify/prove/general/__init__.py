@@ -59,7 +59,9 @@ def find_proof(
     """The same input gives the same answer."""
     is_of_chance = chance.has_chance(assertion.formula, *assertion.hypotheses)
     kind = ChanceSearch if is_of_chance else Search
-    stated = assertion.formula, *assertion.hypotheses
+    steps = (hint.formula for hint in hints if isinstance(hint, Show))
+    used = (hint.lemma.formula for hint in hints if isinstance(hint, Use))
+    stated = assertion.formula, *assertion.hypotheses, *steps, *used
     is_of_information = quantities(*stated) or named_laws.divergences(assertion.formula)
     kind = InformationSearch if is_of_information else kind
     search = kind([hint.variable for hint in hints if isinstance(hint, Induct)])

@@ -330,6 +330,9 @@ class Surveyor(SpaceDraft):
                 for group, other in itertools.permutations(groups, 2):
                     for member in group:
                         survey.rivals.setdefault(member, set()).update(other)
+            case tree.Determined(tree.Random() as term, given) if not self._in_claim:
+                member = self._members_of(term, bound)[-1]
+                survey.sources.setdefault(member, list(self._members_of(given, bound)))
             case tree.Alike(tree.Random() as left, tree.Random() as right) if not self._in_claim:
                 a, b = (self._members_of(one, bound)[-1] for one in (left, right))
                 survey.twins[a] = survey.twins.get(b, b)

@@ -43,6 +43,7 @@ class Layout(NamedTuple):
     seed: int = 0
     is_mirrored: bool = False  # Of two with one law, the second reads the outcomes backwards.
     holes: tuple[int | None, ...] = ()  # For each arbitrary law in turn, a point that it misses.
+    moving: frozenset[str] | None = None  # If some are named, the other variables are constant.
 
 
 class Stated(NamedTuple):
@@ -61,6 +62,7 @@ class Survey:
     rivals: dict[Member, set[Member]] = field(default_factory=dict)  # Independent of it.
     twins: dict[Member, Member] = field(default_factory=dict)  # One with the same law.
     stated: dict[Member, Stated] = field(default_factory=dict)
+    sources: dict[Member, list[Member]] = field(default_factory=dict)  # What determines it.
     observed: set[str] = field(default_factory=set)  # What is conditioned on.
     predictable: set[str] = field(default_factory=set)  # Known a step before its index.
 
@@ -143,6 +145,9 @@ def frame_of(survey: Survey, layout: Layout, most: int) -> Frame | None:
         return Frame((), {}, {})
     places: dict[Member, Reading]
     places = _places(survey, layout, free) if layout.arity > 1 else dict.fromkeys(free, ())
+    if layout.moving is not None:
+        moving = [one for one in free if one[0] in layout.moving]
+        places = dict.fromkeys(free, ()) | {one: (k,) for k, one in enumerate(moving)}
     owners = {one: _owner(survey, layout, one) for one in free}
     digits = []
     for place in range(1 + max((k for read in places.values() for k in read), default=-1)):
@@ -154,6 +159,9 @@ def frame_of(survey: Survey, layout: Layout, most: int) -> Frame | None:
             places[one] = (*places[one], len(digits))
         places[member] = (len(digits),)
         digits.append(Digit(len(support), member, member))
+    for member, sources in survey.sources.items() if layout.shape in ("joint", "apart") else ():
+        if member in free:
+            places[member] = tuple(sorted({k for one in sources for k in places[one]}))
     count = 1
     for digit in digits:
         if (count := count * digit.arity) > most:

@@ -83,6 +83,8 @@ class SpaceSearch(Search):
             or (isinstance(one, tree.Expectation) and one.given != tree.NOTHING)
             for one in nodes
         )
+        if not self.outline.with_claim and (moving := _with_stated_means(assertion)):
+            yield 0.2, Layout("joint", 2, moving=moving)
         can_be_invalid = self.outline.with_claim and demands(assertion)
         for cost, layout in layouts_of_variables(has_conditioning):
             yield from [(cost, layout)] * bool(layout.shape != "invalid" or can_be_invalid)
@@ -106,6 +108,14 @@ class SpaceSearch(Search):
 
     def _instance(self, draft: Draft, values: Mapping[str, Expr]) -> dict[str, str]:
         return cast(SpaceDraft, draft).instance(values)
+
+
+def _with_stated_means(assertion: Assertion) -> frozenset[str]:
+    """The variables of which a hypothesis gives a chance or a mean. A member may need no others."""
+    nodes = (node for one in assertion.hypotheses for node in tree.walk(one))
+    equations = (one for one in nodes if isinstance(one, tree.Relation) and one.operator == "==")
+    means = (one.left for one in equations if isinstance(one.left, tree.Expectation))
+    return frozenset[str]().union(*map(tree.free_names, means))
 
 
 def _cost(plan: Plan, place: int, layout: Layout) -> float:

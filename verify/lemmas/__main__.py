@@ -74,6 +74,8 @@ def main() -> None:
     stored = dict(entries)
     entries.clear()  # So that the search and the kernel know only the lemmas before each.
     for claim in claims():
+        if claim.id in entries:
+            sys.exit(f"Two lemmas are called {claim.id}. Rename one.")
         try:
             entries[claim.id] = described(claim) | {
                 "steps": steps_for(claim, stored.get(claim.id, {}))

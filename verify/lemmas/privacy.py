@@ -31,7 +31,7 @@ paper.claim(
     title="The exponential mean of the loss of randomised response",
 )
 paper.claim(
-    "power-tangent",
+    "negative-power-tangent",
     "exp(s*v) >= exp(s*u)*(1 + s - s*exp(u - v))",
     given="s >= 0",
     by=["exp-tangent with x = u - v", "exp-tangent with x = s*(v - u)"],
@@ -41,7 +41,7 @@ paper.claim(
     "power-chord",
     CHORD.format("s"),
     given="s >= 0; -eps <= u <= eps",
-    by=["power-tangent with v = eps", "power-tangent with v = -eps"],
+    by=["negative-power-tangent with v = eps", "negative-power-tangent with v = -eps"],
     title="A negative power lies below its chords",
 )
 RATIO = "if(X > 0, X*(Y/X)^(1 - a), 0)"

@@ -11,6 +11,7 @@ from verify.claims.result import Verdict
 from verify.report.folder import update_report
 from verify.report.html import render
 from verify.report.html.outline import filed
+from verify.report.html.packing import packed
 from verify.report.merging import Inventory
 from verify.report.terminal import as_text, summary
 from verify.report.theorems import numbered_results
@@ -66,6 +67,11 @@ def test_the_printed_proof_stops_at_other_results_and_leaves_out_readings_and_me
     assert found["Theorem 10"].printed_label is None
 
 
+def test_a_printed_proof_is_not_vouched_for_without_its_steps(results):
+    partial = replace(results, claims=[one for one in results.claims if one.id != "slip"])
+    assert standing(partial)["Theorem 3"].printed_label.words == "not all in this report"
+
+
 def test_the_open_link_is_the_step_without_a_proof(results):
     assert standing(results)["Theorem 3"].open_links == []
     (proof,) = (one for one in results.claims[4].evidence if one.outcome == "proof")
@@ -102,6 +108,20 @@ def test_an_unchanged_report_is_not_drawn_again(results, tmp_path, monkeypatch):
     path.write_bytes(page.replace(b"Theorem 10", b"Theorem 11"))
     update_report(tmp_path, results, Inventory())
     assert path.read_bytes() == page
+
+
+def test_a_page_that_is_too_large_unpacks_to_the_same(results, tmp_path, open_page, monkeypatch):
+    monkeypatch.setattr("verify.report.html.page.packed", lambda page: page)
+    marked = render(results)
+    plain, small = packed(marked), packed(marked, len(marked) - 8000)
+    assert 'id="packed"' not in plain and len(small) < len(marked) - 8000
+    texts = []
+    for name, text in (("plain.html", plain), ("small.html", small)):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        page = open_page(tmp_path / name)
+        page.wait_for_selector(".copy", state="attached")
+        texts.append(page.locator(".claim").all_text_contents())
+    assert texts[0] == texts[1]
 
 
 def test_the_search_survives_a_reload_and_a_printout_names_it(results, tmp_path, open_page):

@@ -14,12 +14,14 @@ from verify.terms.tree import ONE, ZERO, Binary, Expr, Negative, Number
 
 _NAME = re.compile(r"(?<![\w'])[^\W\d]\w*'*")
 _FOR_INDICES, _FOR_NUMBERS = "ijlrkms", "xyuvwzst"
+_CAPITALS = "ABCDFGJKLMNQRSUVW"
+LONG_TERM, _OFTEN = 50, 3
 _LONGEST_NUMBER = 1000
 
 
 def tidy(node: tree.N) -> tree.N:
     """Without the zeros, ones and double signs that substitution leaves. It is equal if defined."""
-    node = tree.map_children(node, tidy)
+    node = cast(tree.N, tree.map_children(node, tidy))
     is_operation = isinstance(node, Binary | Negative | tree.Call)
     return cast(tree.N, _tidied(cast(Expr, node))) if is_operation else node
 
@@ -66,6 +68,24 @@ def _opposite(term: Expr) -> Expr | None:
         case Binary("-", left, right) if (opposite := _opposite(left)) is not None:
             return Binary("+", opposite, right)
     return None
+
+
+def with_abbreviations(steps: Sequence[Step], terms: Iterable[str]) -> list[Step]:
+    """A capital stands for each of these long terms that recurs: an atom, or one in brackets."""
+    formulas, letters = [step.formula or "" for step in steps], list[str]()
+    taken = {name for step in steps for name in _NAME.findall(f"{step.text} {step.formula}")}
+    free = [letter for letter in _CAPITALS if letter not in taken]
+    for term in sorted(set(terms), key=lambda term: (-len(term), term)):
+        pattern = re.compile(r"(?<![\w'\]])" + re.escape(term))
+        count = sum(len(pattern.findall(formula)) for formula in formulas)
+        if len(term) >= LONG_TERM and count >= _OFTEN and len(letters) < len(free):
+            letters.append(free[len(letters)])
+            formulas = [term, *(pattern.sub(letters[-1], formula) for formula in formulas)]
+    heads = [Step(f"Write {letter} for") for letter in reversed(letters)]
+    return [
+        replace(step, formula=formula or None)
+        for step, formula in zip([*heads, *steps], formulas, strict=True)
+    ]
 
 
 def with_plain_names(steps: Sequence[Step], own: Iterable[str]) -> list[Step]:

@@ -55,6 +55,9 @@ def narrated(rewrites: Sequence[Rewrite], depth: int) -> list[Step]:
                 else _OF_TERMS[one.data["rule"]]
             )
             steps.append(Step(f"{text}:", _equation(term, _value(one)) or _formula(term), depth))
+            if isinstance(term, tree.Density):
+                near = f"Work it out at w, and let w tend to {to_text(term.point)} from each side."
+                steps += [Step(near, None, depth + 1)] * ("w" not in tree.free_names(term))
             shown = 0
         elif (line := _line(one)) and (step := Step(*line, depth + 1)) not in steps:
             shown += 1

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
+from typing import cast
 
 from verify.claims.bounds import shown_apart
 from verify.claims.evidence import Step
@@ -127,10 +127,10 @@ def _factored(scope: Scope, value: Ratio) -> tuple[Expr, list[tuple[Expr, Ratio,
 
 
 def _term(scope: Scope, value: Ratio) -> Expr:
-    return tidy(_familiar(scope.term(value)))
+    return cast(Expr, tidy(_familiar(scope.term(value))))
 
 
-def _familiar(node: tree.Node) -> Any:
+def _familiar(node: tree.Node) -> tree.Node:
     """Powers, roots and ceilings, which the normal form writes in other ways."""
     node = tree.map_children(node, _familiar)
     match tidy(node) if isinstance(node, tree.Call) else node:

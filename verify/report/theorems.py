@@ -89,6 +89,9 @@ class NumberedResult:
             return Label(count, Verdict.REFUTED)
         if any(map(is_false, self.statements)):
             return Label("falls with it", Verdict.REFUTED)
+        named = (id for one in (*self.as_printed, *steps) for id in self.printed_steps(one))
+        if any(id not in self.claims for id in named):
+            return Label("not all in this report", Verdict.UNDECIDED)
         if not steps:
             return None
         if unsettled := sum(not one and not one.wording.cited for one in steps):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
@@ -13,9 +13,9 @@ from verify.kernel.general.definedness import conditions
 from verify.kernel.general.lemmas import read_values
 from verify.kernel.general.states import Deduction
 from verify.kernel.theorem import Theorem
-from verify.language.printing import to_text
+from verify.language.printing import ATOM, quantifiers, strength, to_text
 from verify.prove.general.vectors import cauchy_schwarz, norms
-from verify.prove.legibility import tidy, with_plain_names
+from verify.prove.legibility import LONG_TERM, tidy, with_abbreviations, with_plain_names
 from verify.prove.signs import in_numbers
 from verify.terms import shapes, tree
 from verify.terms.sequent import Assertion
@@ -30,7 +30,8 @@ _METHODS = {
     "intervals": "interval arithmetic", "polynomial": "sums of squares and products of these",
     "derive": "calculus", "expansion": "a series with its remainder",
 }  # fmt: skip
-_LONGEST_ASIDE = 160
+_FIRST, _END = "First show that", "That gives what was to be shown:"
+_LONGEST_ASIDE, _MOST_NAMED = 160, 3
 
 
 @dataclass
@@ -47,7 +48,33 @@ def explained(theorem: Theorem[Assertion]) -> list[Step]:
     cited = {fact for one in theorem.deductions for fact in _facts(one)}
     teller = _Teller(set(conditions(whole.formula)), cited)
     own = tree.free_names(whole.formula).union(*map(tree.free_names, whole.hypotheses))
-    return with_plain_names(list(teller.proof(lines, 0)), own)
+    steps = with_plain_names(_without_repeats(teller.proof(lines, 0)), own)
+    return with_abbreviations(steps, _terms_of([whole.formula, *whole.hypotheses], own))
+
+
+def _terms_of(formulas: Sequence[tree.Formula], own: set[str]) -> Iterator[str]:
+    """Those that mean the same wherever they stand."""
+    nodes = {node for formula in formulas for node in tree.walk(formula)}
+    fixed = own.difference(*map(tree.bound_names, nodes))
+    for node in nodes:
+        is_term = isinstance(node, tree.Expr) and not isinstance(node, tree.Joint | tree.Slice)
+        if is_term and tree.free_names(node) <= fixed and len(to_text(node)) >= LONG_TERM:
+            term = _as_shown(node)
+            yield to_text(term) if strength(term) == ATOM else f"({to_text(term)})"
+
+
+def _without_repeats(steps: Iterable[Step]) -> list[Step]:
+    """A goal is not shown again by the one line that proves it, nor by a line that only ends."""
+    kept: list[Step] = []
+    for step in steps:
+        last = kept[-1] if kept else Step("")
+        if step.formula != last.formula or step.formula is None:
+            kept.append(step)
+        elif last.text.endswith(_FIRST) and step.text.startswith(("From ", "For all numbers")):
+            kept[-1] = replace(last, text=last.text.removesuffix(_FIRST) + step.text)
+        elif step.text != _END:
+            kept.append(step)
+    return kept
 
 
 def _nested(deductions: Sequence[Deduction]) -> list[_Line]:
@@ -64,7 +91,26 @@ def _nested(deductions: Sequence[Deduction]) -> list[_Line]:
 
 def shown(node: tree.Node) -> str:
     """With a letter for each bound variable that the search named."""
-    return to_text(tidy(_lettered(norms.as_written(node), frozenset(tree.free_names(node)))))
+    return to_text(_as_shown(node))
+
+
+def _as_shown(node: tree.Node) -> tree.Node:
+    node = norms.as_written(_unguarded(node))
+    return tidy(_lettered(node, frozenset(tree.free_names(node))))
+
+
+def _unguarded(node: tree.N) -> tree.N:
+    """Without the parts of an `and` that only say that its other parts are defined."""
+    if not isinstance(node, tree.Formula):
+        return node
+    node = cast(tree.N, tree.map_children(node, _unguarded))
+    if isinstance(node, tree.Connective) and node.operator == "and":
+        parts = list(shapes.conjuncts(node))
+        guards = {
+            guard for part in parts for one in conditions(part) for guard in shapes.conjuncts(one)
+        }
+        return cast(tree.N, shapes.joined("and", [p for p in parts if p not in guards] or parts))
+    return node
 
 
 def _lettered(node: tree.N, taken: frozenset[str]) -> tree.N:
@@ -98,9 +144,10 @@ class _Teller:
 
     def _is_told(self, branch: list[_Line]) -> bool:
         first = branch[0].deduction
-        if isinstance(first.before.goal, tree.Integrable | tree.Determined):
-            return False
-        if first.before.goal in self.routine:
+        is_measure = isinstance(
+            quantifiers(first.before.goal)[0], tree.Integrable | tree.Determined
+        )
+        if is_measure or first.before.goal in self.routine:
             return False
         *openings, last = branch
         if all(line.deduction.data["rule"] in _OPENINGS for line in openings):
@@ -119,8 +166,10 @@ class _Teller:
         """What a step by arithmetic uses: lines by their numbers, and the rest in full."""
         facts = [fact for fact in _facts(one) if not _is_a_count(fact)]
         numbers = sorted({self.numbers[fact] for fact in facts if fact in self.numbers})
-        others = ", ".join(dict.fromkeys(shown(one) for one in facts if one not in self.numbers))
-        others = others if len(others) <= _LONGEST_ASIDE else "the hypotheses in force"
+        rest = dict.fromkeys(fact for fact in facts if fact not in self.numbers)
+        others = ", ".join(map(shown, rest)) if len(rest) <= _MOST_NAMED else None
+        if others is None or len(others) > _LONGEST_ASIDE:
+            others = "the hypotheses"
         listed = ", ".join(f"({number})" for number in numbers)
         return " and ".join(filter(None, (listed, others)))
 
@@ -137,8 +186,11 @@ class _Teller:
         return f"For all numbers,{by.replace(' and products of these', '')}"
 
     def _line(self, line: _Line, depth: int) -> Iterator[Step]:
-        one, told = line.deduction, list(filter(self._is_told, line.branches))
+        one = line.deduction
         data, goal = one.data, one.before.goal
+        if data["rule"] == "split":
+            self.routine.update(conditions(goal))
+        told = list(filter(self._is_told, line.branches))
         match data["rule"]:
             case "fix":
                 where = [shown(part) for part in _learnt(one) if part]
@@ -154,7 +206,7 @@ class _Teller:
                 if last := _by_arithmetic_alone(told[0]):
                     yield self._giving(self._by_arithmetic(last), _learnt(one), depth)
                 else:
-                    yield self._giving("First show that", _learnt(one), depth)
+                    yield self._giving(_FIRST, _learnt(one), depth)
                     yield from self.proof(told[0], depth + 1)
             case "use" if axiom := self.axioms.get(data.get("known", "").partition(".")[0]):
                 said = [part for part in _learnt(one) if not isinstance(part, tree.Defined)]
@@ -207,7 +259,7 @@ class _Teller:
             case "scalar":
                 yield Step(self._by_arithmetic(one), shown(goal), depth)
             case "evident":
-                yield Step("That gives what was to be shown:", shown(goal), depth)
+                yield Step(_END, shown(goal), depth)
             case "have" | "use" | "surely":
                 pass
             case rule:
@@ -325,6 +377,9 @@ def _combination(one: Deduction, depth: int) -> Iterator[Step]:
     if not parts:
         is_identity = "rest" not in one.data
         yield Step("Multiplied out, both sides agree in" if is_identity else "So", goal, depth)
+        return
+    if len(parts) == 1 and "rest" not in one.data and shown(parts[0][1]) == goal:
+        yield Step(_END, goal, depth)
         return
     yield Step("Add these multiples, whose signs are checked:", None, depth)
     for weight, fact in parts:

@@ -7,10 +7,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
+from operator import eq
 
 from markupsafe import Markup
 
-from verify.claims.evidence import Evidence, Measurement, Method, Outcome
+from verify.claims.evidence import Evidence, Measurement, Method, Outcome, Step
 from verify.claims.result import ClaimResult, Verdict
 from verify.claims.wording import as_stored, as_written, vocabulary_of
 from verify.errors import StatementError
@@ -79,6 +81,8 @@ class ClaimView:
             name = max(filter(hint.startswith, wording.lemmas), key=len, default="")
             if name and re.match(r"$|\s+with\b", rest := hint[len(name) :]):
                 found.append((name, inline(rest) if rest else Markup()))
+            elif entry := shelf.entries().get((words := hint.partition(" "))[0]):
+                found.append(("", Markup("{} {}").format(entry["title"], inline(words[2]))))
             else:
                 found.append(("", inline(hint)))
         return found
@@ -101,6 +105,13 @@ class ClaimView:
             if is_shown and (relation := self._relation(evidence.part)):
                 found.setdefault(evidence.part, Comparison(relation)).add(evidence)
         return {part: found[part] for part in sorted(found) if found[part].rows}
+
+    def shared_steps(self, evidence: Evidence) -> tuple[int, int]:
+        """How many of its first steps an earlier part's proof has too, and which part that is."""
+        earlier = [one for one in self.evidence if one.part < evidence.part]
+        lengths = [(_common(one.steps, evidence.steps), one.part) for one in earlier]
+        count, part = max(lengths, key=lambda pair: pair[0], default=(0, 0))
+        return (count, part) if count > 2 else (0, 0)
 
     def untabled(self, evidence: Evidence) -> list[Measurement]:
         """The instances of a general statement that no table of values shows."""
@@ -140,6 +151,10 @@ class ClaimView:
 
     def _parsed(self, formula: str) -> tree.Node:
         return parse_formula(formula, self._vocabulary, self.written.domain.laws)
+
+
+def _common(first: list[Step], second: list[Step]) -> int:
+    return sum(takewhile(bool, map(eq, first, second)))
 
 
 def library_lemmas(claims: Iterable[ClaimResult]) -> list[str]:

@@ -62,7 +62,8 @@ def inline(formula: str) -> Markup:
 
 def italic(formula: str) -> Markup:
     """With its letters slanted, to stand beside MathML."""
-    return Markup(re.sub(r"(?<![^\W\d])([A-Za-zα-ω])(?![^\W\d])", r"<i>\1</i>", inline(formula)))
+    letter = r'(?<![^\W\d])([A-Za-zα-ω])(?![^\W\d]|")'
+    return Markup(re.sub(letter, r"<i>\1</i>", str(inline(formula))))
 
 
 def _nested(tokens: list[str]) -> list[_Item] | None:

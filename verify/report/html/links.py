@@ -9,11 +9,21 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from verify.claims.result import ClaimResult
-from verify.report.html.markup import element, prose, with_signs
+from verify.report.html.markup import element, lettered, prose, with_signs
 from verify.report.standing import is_false
 from verify.report.theorems import Label, NumberedResult, checked_steps, has_proof, label_of
 
-_SECTIONS = ("top", "findings", "readings", "claims", "method", "search", "count", "filtered")
+_SECTIONS = (
+    "top",
+    "findings",
+    "readings",
+    "claims",
+    "method",
+    "search",
+    "count",
+    "filtered",
+    "packed",
+)
 _DEEPEST = 12
 
 
@@ -58,15 +68,19 @@ class Links:
         title = element("a", prose(claim.notes.title or id), href=f"#{self.anchor(id)}")
         return Markup(" ").join(filter(None, (title, place)))
 
-    def within(self, sentence: str, ids: Iterable[str]) -> Markup:
-        """With each of these ids, where it stands as a word, put as the paper names it."""
+    def within(self, sentence: str, ids: Iterable[str], letters: bool = False) -> Markup:
+        """With each of these ids, where it stands as a word, put as the paper names it.
+
+        With `letters`, the names of Greek letters are symbols.
+        """
         names = "|".join(map(re.escape, sorted(ids, key=len, reverse=True)))
         sentence = with_signs(sentence)
-        if not names:
-            return prose(sentence)
-        pieces = re.split(rf"(?<![^ ])({names})(?=[,.;:]?(?: |$))", sentence)
+        pieces = (
+            re.split(rf"(?<![^ ])({names})(?=[,.;:]?(?: |$))", sentence) if names else [sentence]
+        )
         return Markup().join(
-            self.brief(piece) if place % 2 else prose(piece) for place, piece in enumerate(pieces)
+            self.brief(piece) if place % 2 else prose(lettered(piece) if letters else piece)
+            for place, piece in enumerate(pieces)
         )
 
     def false_among(self, refuted: Iterable[str]) -> list[str]:
@@ -96,11 +110,13 @@ class Links:
         """A step that recurs is opened once. What lies too deep starts a tree of its own."""
         opened, pending = set[str](), list(roots)
 
-        def item(claim: ClaimResult, depth: int) -> Markup:
+        def item(id: str, depth: int) -> Markup:
+            if (claim := self.claims.get(id)) is None:
+                return element("li", self.by_id(id), " ", element("small", "(not in this report)"))
             parts = [badge(label_of(claim)), " ", self.full(claim.id)]
             if claim.id in open_links:
                 parts += [" ", element("b", "open link", class_="open")]
-            below = [self.claims[id] for id in steps_of(claim) if id in self.claims]
+            below = steps_of(claim)
             if below and claim.id in opened:
                 parts += [" ", element("small", "(steps above)")]
             elif below and depth >= _DEEPEST:
@@ -111,7 +127,7 @@ class Links:
                 parts.append(element("ul", *(item(one, depth + 1) for one in below)))
             return element("li", *parts)
 
-        items = [item(root, 0) for root in pending if root.id not in opened]
+        items = [item(root.id, 0) for root in pending if root.id not in opened]
         return element("ul", *items, class_="tree") if items else Markup()
 
 

@@ -22,6 +22,7 @@ from verify.report.html.inline import inline
 from verify.report.html.links import Links, badge, place_of
 from verify.report.html.markup import element, prose, text
 from verify.report.html.outline import filed
+from verify.report.html.packing import packed
 from verify.report.html.plot import draw_together
 from verify.report.reproduction import reproduction
 from verify.report.standing import is_failed_reading, remark
@@ -77,7 +78,7 @@ def render(results: Results) -> str:
         for name, own in chapter.filed.items()
         for claim in own
     }
-    return _templates().get_template("page.html").render(
+    page = _templates().get_template("page.html").render(
         results=results,
         chapters=chapters,
         homes=homes,
@@ -88,6 +89,7 @@ def render(results: Results) -> str:
         findings=groups,
         readings=list(filter(is_failed_reading, claims)),
     )  # fmt: skip
+    return packed(page)
 
 
 def _chapter(

@@ -63,7 +63,7 @@ for (const button of buttons) {
 }
 filter();
 
-for (const code of document.querySelectorAll(".copyable code")) {
+function addCopyButton(code) {
   const button = Object.assign(document.createElement("button"), { className: "copy", textContent: "Copy" });
   (code.closest("pre") ?? code).after(button);
   button.addEventListener("click", async () => {
@@ -77,6 +77,17 @@ for (const code of document.querySelectorAll(".copyable code")) {
     setTimeout(() => (button.textContent = "Copy"), 2000);
   });
 }
+
+// A large report holds its longest evidence compressed.
+async function unpack() {
+  const store = document.getElementById("packed");
+  if (!store) return;
+  const bytes = Uint8Array.from(atob(store.innerHTML), (letter) => letter.charCodeAt(0));
+  const bodies = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  document.querySelectorAll("p.packed").forEach((place, index) => (place.outerHTML = bodies[index]));
+  document.querySelector(":target")?.scrollIntoView();
+}
+unpack().finally(() => document.querySelectorAll(".copyable code").forEach(addCopyButton));
 
 // In a notebook's frame, a plain link would load the notebook's own address.
 if (location.protocol === "about:") {

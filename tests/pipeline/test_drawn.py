@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
@@ -15,7 +16,8 @@ from verify.pipeline.conclusion import check_claim
 from verify.pipeline.gathering import Gathering
 from verify.pipeline.recheck import recheck_claim
 from verify.report.html import render
-from verify.report.terminal import claim_in_full
+from verify.report.terminal import as_text, claim_in_full
+from verify.runner.entries import Entry
 
 TAIL = "P(sum(X[i], i, 1, n) >= t) <= exp(-t^2/({}*n))"
 SIGNS = (
@@ -119,7 +121,7 @@ def parity(n, rng, size):
         ({"X": signs, "t": -1}, "`t >= 0`"),
         ({"X": signs, "s": 1}, "`at` sets s"),
         ({"X": signs, "t": "Uniform(0, 1)"}, "t is not random"),
-        ({"X": "Rademacher()"}, "as many indices"),
+        ({"X": "1"}, "as many indices"),
     ],
 )
 def test_a_broken_hypothesis_or_a_bad_instance_is_named(unproved, values, named):
@@ -189,6 +191,14 @@ def test_conditional_means_are_established_or_tested(unproved):
         ("E[f(X)] >= f(E[X])", "X random; f convex", {"X": "Uniform(0, 3)", "f(u)": "u^2"}, 3),
         ("TV(p, q) <= 1", "p, q law", {"p": "Bernoulli(1/2)", "q": "Bernoulli(1/4)"}, 1 / 4),
         ("P(X > a[1]) <= 1", "X ~ Uniform(0, 1)", {"a[1]": "1/4"}, 3 / 4),
+        (
+            "P(|sum(X[i] - E[X[i]], i, 1, 2)| >= 1/2) <= 1", "X random",
+            {"X[i]": lambda i, rng, size: i + rng.random(size)}, 1 / 4,
+        ),
+        (
+            "E[KL(p[K], p[0])] + E[Y] <= 9", "p law; K ~ Bernoulli(1/2); Y ~ p[K]",
+            {"p[k]": "Bernoulli(1/(2*k + 2))"}, 3 / 8 + 0.1308 / 2,
+        ),
         ("entropy(X) <= 2", "X random; X in 1..4", {"X": "DiscreteUniform(1, 4)"}, np.log(4)),
         (
             "information(X, Y) <= 2", "X, Y random; X in 0..1",
@@ -219,6 +229,7 @@ def test_each_kind_of_term_has_its_true_value(monkeypatch, statement, given, at,
         ("n >= 9 implies E[X[1]] >= 1", "supported"),
         ("E[X[1]] >= 1 or E[X[2]] <= 1/4", "refuted"),
         ("E[X[1] + X[2] given X[1]] <= X[1] + 1/4", "refuted"),
+        ("E[X[1] + X[2] given X[1]] == 1", "refuted"),
         ("E[X[1] + X[2] given X[1]] <= X[1] + 3/4", "undecided"),
     ],
 )
@@ -290,6 +301,35 @@ def test_recheck_refuses_forged_measurements(unproved):
     assert "do not give the outcome" in forged(tested=["X random"])
 
 
+def test_a_rule_takes_a_law_or_a_sampler_for_each_member(unproved):
+    for values in ({"X": "Rademacher()"}, {"X[i]": lambda rng, size: rng.choice([-1, 1], size)}):
+        [one] = measured(checked(TAIL.format(2), SIGNS, {"n": 4, "t": 2, **values}))
+        assert holds(one.left, 5 / 16) and not any("independent" in text for text in one.doubts)
+
+
+def test_numbers_follow_from_the_others_and_move_with_them():
+    paper = Paper("Derived")
+    at = {"a": 0.3, "n": "ceil(1/a)", "k": lambda n, a: n * a}
+    paper.claim("c", "k >= 1", "n integer; a > 0; n*a >= 1; k >= n*a", at=at)
+    paper.claim("d", "k >= 1", "k >= 1", at={"k": lambda n: n})
+    for pinned, point in (({}, ("4", "1.2")), ({"a": "1/7"}, ("7", "1"))):
+        result = check_claim(paper.claims[0], Settings(pinned=pinned), brief=True)
+        assert (measured(result)[0].at["n"], measured(result)[0].at["k"]) == point
+        assert not recheck_claim(result).failures and "label" not in str(result.variables)
+    assert "lacks a value" in check_claim(paper.claims[1], Settings()).reason
+
+
+def test_a_changed_list_law_or_sampler_changes_the_hash():
+    def hashed(**change):
+        paper = Paper("Hashes")
+        at = {**COUNTS, "Z, Y, M": noisy_max, **change}
+        paper.claim("c", "P(M != 1) <= 1/5", NOISY, at=at)
+        return Entry(paper.claims[0]).hash
+
+    changes = [{}, {}, {"x[1..m]": [4, 1, 1]}, {"Z, Y, M": partial(follower)}]
+    assert len({hashed(**one) for one in changes}) == 3
+
+
 def test_a_sampler_needs_a_general_statement_and_a_generator():
     with pytest.raises(InputError, match="declares no variable"):
         Paper("p").claim("c", "x >= 0", at={"x": signs})
@@ -297,7 +337,7 @@ def test_a_sampler_needs_a_general_statement_and_a_generator():
         Paper("p").claim("c", "E[X] >= 0", "X random", at={"X": lambda size: 0})
 
 
-def test_a_proved_statement_is_simulated_alike_by_any_number_of_workers(tmp_path):
+def test_a_proved_statement_is_simulated_alike_by_any_number_of_workers(tmp_path, monkeypatch):
     def run(jobs):
         paper = Paper("Markov")
         paper.define("width = 3")
@@ -313,3 +353,14 @@ def test_a_proved_statement_is_simulated_alike_by_any_number_of_workers(tmp_path
     assert result.verdict == "proved" and not recheck_claim(result).failures
     assert measured(result) == measured(second.claims[0]) and len(measured(result)) == 2
     assert "Uniform(0, width)" in render(first) and claim_in_full(result)
+    monkeypatch.setattr(Gathering, "_follow_hints", lambda self: None)
+    at = {"m": 2, "b": 1, "x[1..m]": [1, 0], "M": "if(Y[1] >= Y[2], 1, 2)"}
+    others = [
+        checked("entropy(M) <= 1/100", NOISY, at),
+        checked("P(Z[1] > x[1]) <= 1/100", "Z[1] ~ Laplace(0, 1)", {"x[1..2]": [1, 0]}),
+    ]
+    assert [one.verdict for one in others] == ["undecided", "refuted"]
+    for one in others:
+        assert "[1, 0]" in render(replace(first, claims=[one])) and "[1, 0]" in as_text(
+            claim_in_full(one)
+        )

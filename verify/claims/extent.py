@@ -84,6 +84,8 @@ def not_checked(claim: Claim, judgement: Judgement, evidence: list[Evidence]) ->
     if claim.quantities:
         names = ", ".join(claim.quantities)
         gaps.append(f"That the Python code of {names} does what its description says.")
+    if untested := dict.fromkeys(text for one in measured for text in one.untested):
+        gaps.append(f"That the simulated instances meet: {'; '.join(untested)}.")
     if any(map(is_asymptotic, measured)):
         gaps.append("The coverage of the asymptotic intervals, which rests on the normal limit.")
     if judgement.assumes and verdict in (Verdict.PROVED, Verdict.SUPPORTED):

@@ -233,17 +233,12 @@ class Paper:
     def _instances(
         self, id: str, at: At | None, parsed: Statement, used: dict[str, Quantity]
     ) -> list[Instance]:
-        """The samplers that they name join `used`, and each is written as its signature."""
+        """The functions that they name join `used`, and each is written as its signature."""
         at = list(at) if isinstance(at, Iterator) else at
         tables = at if isinstance(at, list | tuple) else [at]
         keys = {subject(str(key)) for one in tables if isinstance(one, Mapping) for key in one}
 
         def name_of(function: Callable[..., Any]) -> str:
-            if not parsed.is_general:
-                raise InputError(
-                    f"{id}: `at` has a sampler, and `given` declares no variable that it could "
-                    "stand for. Add a clause such as `X random`, or use `measured_by`."
-                )
             known = (one for one in (self._quantities | used).values() if one.function is function)
             taken = {
                 *used,
@@ -254,7 +249,12 @@ class Paper:
             }
             taken |= {*parsed.variables, *(one.name for one in parsed.definitions)}
             found = next(known, None) or quantities.of_variables(function, taken, keys)
-            if found.kind != "sampler" or found.max_weight is not None:
+            if found.kind == "sampler" and not parsed.is_general:
+                raise InputError(
+                    f"{id}: `at` has a sampler, and `given` declares no variable that it could "
+                    "stand for. Add a clause such as `X random`, or use `measured_by`."
+                )
+            if found.kind == "mechanism" or found.max_weight is not None:
                 raise InputError(f"{id}: {found.name} is in `at`, which takes only plain samplers.")
             used[found.name] = found
             return found.signature

@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Callable, Container, Iterator, Mapping, Set
 from fractions import Fraction
 from functools import wraps
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from verify.claims.claim import Quantity
 from verify.claims.faults import ClaimFault, place_of
@@ -54,7 +54,10 @@ def sampler(
 
 
 def of_variables(function: Callable[..., Any], taken: Container[str], keys: Set[str]) -> Quantity:
-    """A sampler that `at` names. It also gets the parameters with defaults that are in `keys`."""
+    """A function that `at` names: a sampler if it takes `rng`, and otherwise a number's rule.
+
+    It also gets those parameters with defaults that are in `keys`.
+    """
     plain = getattr(function, "func", function)
     name = getattr(plain, "__name__", "")
     name = tree.fresh(name if re.fullmatch(NAME, name) else "sampler", taken)
@@ -62,8 +65,9 @@ def of_variables(function: Callable[..., Any], taken: Container[str], keys: Set[
         accepted = inspect.signature(function).parameters
     except (TypeError, ValueError):
         accepted = inspect.Signature().parameters
-    if "rng" not in accepted:
+    if "rng" not in accepted and "size" in accepted:
         raise InputError(_NEEDS_RNG.format(name))
+    kind: Literal["sampler", "exact"] = "sampler" if "rng" in accepted else "exact"
     parameters = tuple(
         one.name
         for one in accepted.values()
@@ -71,7 +75,7 @@ def of_variables(function: Callable[..., Any], taken: Container[str], keys: Set[
         if one.default is one.empty or one.name in keys
     )
     return Quantity(
-        name, "sampler", function, parameters, description(plain), batched="size" in accepted
+        name, kind, function, parameters, description(plain), batched="size" in accepted
     )
 
 

@@ -48,7 +48,8 @@ class Term:
     """A functional whose value is the mean of a statistic that lies from `low` to `high`.
 
     `operand` names its sources. A divergence names a source of log(q/p). An information has
-    its two sides and its condition, and the kind `fails` an event that should always hold.
+    its two sides and its condition, and the kind `fails` an event that should always hold. The
+    event of the kind `between` lies between the intersection and the union of its parts.
     """
 
     text: str
@@ -57,6 +58,7 @@ class Term:
     low: float
     high: float
     arguments: tuple[tree.Expr, ...] = ()
+    description: str = ""
 
 
 @dataclass(frozen=True)
@@ -165,7 +167,8 @@ class Experiment:
                 independence.require_unshared(source, streams, draws)
 
     def _samplers(self) -> Iterator[tuple[SamplerSource, independence.Streams]]:
-        for name, source in (*self.sources.items(), *((one.call, one) for one in self.joint)):
+        joint = {id(one.function): (one.call, one) for one in reversed(self.joint)}
+        for name, source in (*self.sources.items(), *joint.values()):
             if isinstance(source, SamplerSource):
                 yield source, partial(stream, self.seed, self.key, name)
 
@@ -183,6 +186,11 @@ class Experiment:
         if term.kind == "fails":
             fails = failures(cast(tree.Event, term.operand), values, count)
             return Tally(count, int(np.count_nonzero(fails)))
+        if term.kind == "between":
+            events = cast(tree.Connective, term.operand).parts
+            always, ever = zip(*(outcomes(one, values, count) for one in events), strict=True)
+            hits = int(np.count_nonzero(np.all(always, axis=0)))
+            return Tally(count, hits, 0.0, int(np.count_nonzero(np.any(ever, axis=0))) - hits)
         weighted = sorted(tree.free_names(term.operand) & set(weights))
         unclear = 0
         if isinstance(term.operand, tree.Event):
@@ -255,7 +263,7 @@ class Experiment:
             "mean": tally.total / tally.draws * unit,
             "deviation": math.sqrt(tally.squares / max(1, tally.draws - 1)) * unit,
         }
-        if term.kind in ("P", "fails") and self._max_weight(term) is None:
+        if term.kind in ("P", "fails", "between") and self._max_weight(term) is None:
             kind, statistics = "proportion", {"hits": tally.total}
         elif math.isfinite(high - low):
             kind, statistics = "bounded-mean", {**statistics, "low": low, "high": high}
@@ -272,7 +280,7 @@ class Experiment:
             statistics["unclear"] = tally.unclear
         statistics = {name: float(value) for name, value in statistics.items()}
         bounds = confidence.interval(kind, tally.draws, statistics, alpha)
-        how = "importance sampling" if self._max_weight(term) else ""
+        how = "importance sampling" if self._max_weight(term) else term.description
         return Estimate(term.text, kind, tally.draws, alpha, statistics, bounds, how)
 
 

@@ -30,7 +30,7 @@ class JointSource(SamplerSource):
     def columns(self, rng: np.random.Generator, size: int) -> dict[str, Floats]:
         """By the keys that a `Column` reads, with the runs along the last axis."""
         return {
-            _key(name): np.ascontiguousarray(np.moveaxis(one, 0, -1))
+            _key(self.call, name): np.ascontiguousarray(np.moveaxis(one, 0, -1))
             for name, one in self._arrays(rng, size).items()
         }
 
@@ -74,12 +74,13 @@ class JointSource(SamplerSource):
 class Column:
     """One member, or one coordinate, of what a joint sampler returned."""
 
+    call: str
     name: str
     place: tuple[int, ...]
     max_weight: None = None
 
     def draw_given(self, known: Mapping[str, Floats], size: int) -> Floats:
-        found: Floats = known[_key(self.name)][self.place]
+        found: Floats = known[_key(self.call, self.name)][self.place]
         return found
 
 
@@ -96,5 +97,5 @@ class IndexedFormula:
         return np.array(np.broadcast_to(found, arrays[0].shape))
 
 
-def _key(name: str) -> str:
-    return f"all of {name}"
+def _key(call: str, name: str) -> str:
+    return f"{name} of {call}"

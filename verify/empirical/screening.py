@@ -98,10 +98,10 @@ def conditional_means(
         events += [cell == level for level in levels] if len(levels) <= _MOST_CELLS else []
     for event in events:
         if len(inside := values[spent:][event[spent:]]) >= _LEAST_REPEATS:
-            yield _interval(inside, ends, alpha / len(events))
+            yield mean_interval(inside, ends, alpha / len(events))
 
 
-def _interval(values: Floats, ends: tuple[float, float], alpha: float) -> tuple[float, float]:
+def mean_interval(values: Floats, ends: tuple[float, float], alpha: float) -> tuple[float, float]:
     mean = float(values.mean())
     statistics = {"mean": mean, "deviation": float(values.std(ddof=1))}
     if math.isfinite(ends[1] - ends[0]):

@@ -19,6 +19,7 @@ from verify.intervals.interval import REALS, Interval
 from verify.intervals.rational import fold
 from verify.kernel.points import contains, enclose_constant, exact_value, holds
 from verify.language.printing import to_text
+from verify.pipeline.deriving import with_derived
 from verify.terms import tree
 from verify.terms.sequent import Domain, Sequent
 
@@ -148,9 +149,10 @@ def pinned_problem(problem: Sequent, pinned: Instance) -> Sequent:
 
 
 def instances_of(claim: Claim, pinned: Instance) -> list[Instance]:
-    """The author's instances, moved by `--set`."""
+    """The author's instances, moved by `--set`. Raises `InputError` if one cannot be derived."""
     if claim.instances:
-        return distinct({**instance, **pinned} for instance in claim.instances)
+        numeric = _numeric(claim)
+        return distinct(with_derived(claim, one | pinned, numeric) for one in claim.instances)
     needs_python = bool(claim.quantities or pinned) and not claim.statement.is_general
     return [dict(pinned)] if needs_python and set(claim.variables) <= set(pinned) else []
 
@@ -193,11 +195,7 @@ def _require_all_variables(claim: Claim, instance: Instance) -> None:
 def require_inside(claim: Claim, instance: Instance) -> None:
     statement, numbers = claim.statement, numbers_of(instance)
     domain = statement.domain
-    numeric = domain.variables.union(
-        *map(_numeric_names, (*statement.relations, *statement.routes))
-    )
-    numeric.update(claim.variables if statement.is_general else ())
-    for name in sorted(numeric & (set(instance) - set(numbers))):
+    for name in sorted(_numeric(claim) & (set(instance) - set(numbers))):
         raise InputError(
             f"{claim.id}: {name} is {instance[name]!r}, and the statement needs a number there. "
             "Write one such as 0.25, 1/3 or sqrt(2)."
@@ -215,6 +213,23 @@ def require_inside(claim: Claim, instance: Instance) -> None:
                 f"{claim.id}: the instance ({describe(as_text(instance))}) is outside `given`: it "
                 f"does not meet {text}. Move the instance, or widen `given`."
             )
+
+
+def labels_of(claim: Claim) -> set[str]:
+    """The names to which some instance gives a label."""
+    rules = {one.signature for one in claim.quantities.values()}
+    texts = (pair for one in claim.instances for pair in one.items() if isinstance(pair[1], str))
+    return {name for name, text in texts if text not in rules} - _numeric(claim)
+
+
+def _numeric(claim: Claim) -> set[str]:
+    """The variables that cannot be labels."""
+    statement = claim.statement
+    numeric = statement.domain.variables.union(
+        *map(_numeric_names, (*statement.relations, *statement.routes))
+    )
+    own = set(statement.variables) if statement.is_general else set()
+    return (numeric | own).intersection(claim.variables)
 
 
 def _numeric_names(node: tree.Node) -> set[str]:

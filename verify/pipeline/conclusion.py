@@ -23,7 +23,7 @@ from verify.empirical.chunks import ChunkMap, in_process, stream
 from verify.errors import InputError
 from verify.language.variables import look_alikes, misreadings, ranges
 from verify.limits import OutOfTime, alarm
-from verify.pipeline.cases import instances_of, pinned_values, validate
+from verify.pipeline.cases import instances_of, labels_of, pinned_values, validate
 from verify.pipeline.gathering import Gathering
 from verify.pipeline.profile import profile
 from verify.terms import tree
@@ -43,7 +43,9 @@ def check_claim(
         return _unfilled(claim)
     started, limit = time.monotonic(), time_limit(claim, settings)
     pinned = pinned_values(claim, settings.pinned)
-    named = instances_of(claim, pinned)
+    named = claim.instances
+    with suppress(InputError):  # Validation reports it.
+        named = instances_of(claim, pinned)
     instances = named[: claim.quick] if settings.effort is Effort.QUICK else named
     # The author's instances and the probed points each get half of the error budget.
     shared = replace(settings, error_budget=settings.error_budget / (1 + settings.probe))
@@ -99,9 +101,9 @@ def conclude(
     if instances < named and judgement.verdict is not Verdict.PROVED:
         gaps.append(f"The other instances: quick effort stops at {extent}.")
     where = scope(judgement, evidence, pinned, extent if instances else "")
-    variables = ranges(claim.statement)
+    variables, labels = ranges(claim.statement), labels_of(claim)
     for name in claim.variables:
-        if any(isinstance(instance.get(name), str) for instance in claim.instances):
+        if name in labels:
             variables[name] = "a label"
     warnings = [*look_alikes(claim.statement), *misreadings(claim.statement)]
     # A proof or a witness stands whatever a route says, but its author should know.

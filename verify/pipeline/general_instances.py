@@ -26,7 +26,7 @@ def require_instance(claim: Claim, instance: Instance) -> None:
     of_routes.difference_update(whole.variables)
     try:
         if is_drawn(claim, instance):
-            Supply(claim, instance)
+            Supply(claim, instance).require_used(claim)
             return
         point = {k: text for k, text in listed_singly(point).items() if subject(k) not in of_routes}
         named = {entry.name for entry in read_entries(whole, point)}

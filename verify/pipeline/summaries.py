@@ -56,6 +56,11 @@ def _sides(measurement: Measurement) -> str:
 
 def _violated(measurement: Measurement) -> str:
     events = [one.description for one in measurement.estimates if one.kind == "privacy-loss"]
+    events += [
+        f"The left side is {one.term} {one.description}."
+        for one in measurement.estimates
+        if one.description.startswith("on the event")
+    ]
     look_equal = len(set(shown_apart(measurement.left, measurement.right))) == 1
     hidden = ["They differ in later digits."] * (look_equal and not measurement.tight)
     return " ".join([_sides(measurement), *hidden, *events])

@@ -56,9 +56,14 @@ class Rule:
 
 @dataclass(frozen=True)
 class Sampled:
-    """A variable that the Python quantity `sampler` returns. `starts` are its first indices."""
+    """A variable that the Python quantity `sampler` returns under a `key` of the instance.
+
+    `starts` are its first indices, and `letters` those of a key that is one rule, such as X[i].
+    """
 
     sampler: str
+    key: str
+    letters: tuple[str, ...]
     starts: tuple[int, ...]
     is_vector: bool
 
@@ -90,7 +95,7 @@ def is_drawn(claim: Claim, instance: Instance) -> bool:
 
 
 class Supply:
-    """Raises `InputError` at an item that cannot be read, or that nothing uses."""
+    """Raises `InputError` at an item that cannot be read."""
 
     def __init__(self, claim: Claim, instance: Instance) -> None:
         self.statement = statement = claim.statement
@@ -106,19 +111,14 @@ class Supply:
         self.labels: dict[str, str] = {}
         self.sampled: dict[str, Sampled] = {}
         self._variables = set(statement.variables)
-        taken = set(claim.variables)
         for key, text in as_text(instance).items():
             if text in claim.wording.quantities:
-                name, _, parameters = text.removesuffix(")").partition("(")
-                taken.update(parameters.replace(",", " ").split())
-                self.sampled.update(self._returned(key, name))
+                self.sampled.update(self._returned(key, text.partition("(")[0]))
         formulas = {key: text for key, text in self.point.items() if self._is_function(key)}
         self.functions = self._functions(formulas)
         for key, text in self.point.items():
             if key not in formulas:
                 self._read(key, text, isinstance(instance.get(key, ""), str))
-        taken.update(*(rule.names for rules in self.rules.values() for rule in rules))
-        self._require_used(taken | self._variables | {OUTCOME})
 
     def is_random(self, name: str) -> bool:
         return isinstance(self.known.get(name), tree.Random)
@@ -172,7 +172,7 @@ class Supply:
         return entries + read_entries(whole, dict(gradients(whole, entries)))
 
     def _returned(self, key: str, sampler: str) -> Iterator[tuple[str, Sampled]]:
-        for item in list_items(f"[{key}]") or [key]:
+        for item in (items := list_items(f"[{key}]") or [key]):
             name, indices = self._head(item, may_be_bare=True)
             if self.is_constant(name):
                 raise InputError(
@@ -182,10 +182,18 @@ class Supply:
             if name in self.sampled:
                 raise InputError(f"Two samplers return {name}. Keep one.")
             count = len(self.known[name].indices) if name in self.known else len(indices)
+            is_rule = len(items) == 1 and all(re.fullmatch(NAME, one.strip()) for one in indices)
+            letters = tuple(one.strip() for one in indices) * is_rule
             starts = [int(found[1]) if (found := _WHOLE.fullmatch(i)) else 1 for i in indices]
             yield (
                 name,
-                Sampled(sampler, tuple(starts or [1] * count), self.sort(name) is Sort.VECTOR),
+                Sampled(
+                    sampler,
+                    key,
+                    letters,
+                    tuple(starts or [1] * count),
+                    self.sort(name) is Sort.VECTOR,
+                ),
             )
 
     def _head(self, key: str, may_be_bare: bool = False) -> tuple[str, list[str]]:
@@ -205,7 +213,9 @@ class Supply:
             weights = tuple(map(self.parsed, list_items(text)))
             self.rules[OUTCOME].append(Rule((), tree.Law("Categorical", weights)))  # type: ignore[arg-type]
             return
-        name, written = self._head(key)
+        name, written = self._head(key, may_be_bare=is_law(text))
+        if is_law(text) and not written and name in self.known:
+            written = [f"index_{place}" for place in range(len(self.known[name].indices))]
         if is_text and not written and name not in self._variables and not is_law(text):
             self.labels[name] = text
         rule = Rule(tuple(_index(key, one) for one in written), tree.ZERO)
@@ -220,7 +230,12 @@ class Supply:
             if name in self.labels:
                 return
             raise InputError(f"{key} is {text}, which cannot be read. {error}") from None
-        self.rules[name].append(replace(rule, body=body))
+        rule = replace(rule, body=body)
+        # Text that is no formula in the instance's other names, or is its own name, is a label.
+        is_formula = rule.names <= {*map(subject, self.point), *self._variables, *self.sampled}
+        if is_formula and not (isinstance(body, tree.Name) and body.name == name):
+            self.labels.pop(name, None)
+        self.rules[name].append(rule)
 
     def _body(self, name: str, text: str, letters: tuple[str, ...]) -> Body | tuple[Body, ...]:
         if self.sort(name) is Sort.LAW:
@@ -241,7 +256,10 @@ class Supply:
             found = tree.Conditional(is_here, value, found)  # type: ignore[arg-type]
         return found
 
-    def _require_used(self, taken: set[str]) -> None:
+    def require_used(self, claim: Claim) -> None:
+        texts = [one for at in claim.instances for one in as_text(at).values()]
+        texts += claim.wording.definitions
+        taken = {*claim.variables, *self.known, *re.findall(NAME, " ".join(texts)), OUTCOME}
         for name in sorted({*self.rules, *self.labels, *self.sampled} - taken):
             raise InputError(
                 f"`at` sets {name}, which is not a variable of the claim, and which no other item "

@@ -55,6 +55,8 @@ def _scripts(
         type(one) in (tree.Order, tree.Reach) for one in tree.walk(statement.parts[evidence.part])
     ):
         return  # No values at one point would show it.
+    if statement.is_general and evidence.measurements:
+        return  # Its instance has laws or samplers, or it rests on a route.
     if statement.is_general:
         assertion = statement.assertions[evidence.part]
         digits = 60 + 2 * sum(map(_digits, [*witness.point.values(), to_text(assertion.formula)]))

@@ -77,7 +77,7 @@ def _comparisons(world: World, formula: Formula, bound: Bound) -> Iterator[Compa
         ) in (TRUE, FALSE):
             yield from _comparisons(world, conclusion, bound) if truth == TRUE else ()
         case tree.Surely(Relation(operator, left, right) as body) if is_conditioned(body):
-            gap = tree.External(f"E[{shown(left - right, bound)}]", ())
+            gap = tree.External(f"the mean of {shown(left - right, bound)}", ())
             weak = cast(tree.Comparison, {"<": "<=", ">": ">="}.get(operator, operator))
             yield Comparison(text, Relation(weak, gap, ZERO), indices, True, Clause(body, bound))
         case Relation(operator, left, right) if not any(

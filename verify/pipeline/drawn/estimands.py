@@ -13,6 +13,7 @@ from verify.language.printing import to_text
 from verify.library import LAWS
 from verify.pipeline.drawn import ground
 from verify.pipeline.drawn.averaging import is_conditional
+from verify.pipeline.drawn.piloting import at_likely_centres
 from verify.pipeline.drawn.unrolling import Bound, Mean
 from verify.pipeline.drawn.world import World
 from verify.pipeline.experiments import float_ends
@@ -39,7 +40,15 @@ def estimand(world: World, stand_in: Expr) -> Term:
         spread = mean_of(world, text, world.averager.settled(world.number(pair[0], mean.bound)))
         width = spread.high - spread.low
         return Term(text, "Var", spread.operand, 0.0, width * width / 2 * (1 + 1e-12))
-    operand = world.averager.operand(mean)
+    try:
+        operand = world.averager.operand(mean)
+    except Declined:
+        if not chance.is_indicator(node.operand):
+            raise
+        event = world.event(cast(tree.Conditional, node.operand).condition, mean.bound)
+        events = (design.named(one, ()) for one in at_likely_centres(world, event))
+        world.approximations[f"the means inside {text}, which were estimated"] = None
+        return Term(text, "between", tree.Connective("or", tuple(events)), 0.0, 1.0)
     if isinstance(operand, tree.Conditional) and chance.is_indicator(operand):
         return Term(text, "P", design.named(operand.condition, ()), 0.0, 1.0)
     return mean_of(world, text, operand)
@@ -157,7 +166,7 @@ def _information(world: World, text: str, node: tree.Information, bound: Bound) 
             "as in `M in 1..N`."
         )
     if not all(isinstance(one, tree.Name) or world.columns.is_whole(one) for one in other + given):
-        world.rounded.add(f"the variables of {text}")
+        world.approximations[f"the variables of {text}, to rounding"] = None
     named = world.columns.design.named
     groups = tuple(tree.Joint(tuple(named(one, ()) for one in g)) for g in (few, other, given))
     kind = "entropy" if few == other else "information"

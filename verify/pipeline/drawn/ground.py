@@ -111,6 +111,4 @@ def replaced(node: tree.N, values: Mapping[Expr, Expr]) -> tree.N:
         return node
     if node in values:
         return cast(tree.N, values[cast(Expr, node)])
-    if isinstance(node, tree.Name | tree.Derived):
-        return node
     return tree.map_children(node, lambda child: replaced(child, values))

@@ -2,30 +2,23 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from typing import TypeAlias, cast
+from typing import cast
 
 import numpy as np
 
-from verify.claims.bounds import shown as shown_bounds
 from verify.claims.faults import ClaimFault, Declined
-from verify.empirical import screening
-from verify.empirical.arrays import rough_error, rough_values
-from verify.empirical.chunks import stream
-from verify.empirical.experiment import AnySource, Experiment, Requirement, Term, draw_from
-from verify.empirical.sources import Floats
-from verify.intervals.interval import Interval
+from verify.empirical.experiment import AnySource, Experiment, Requirement
 from verify.language import compounds, declared
 from verify.language.printing import to_text
-from verify.pipeline.cases import Case
-from verify.pipeline.drawn import ground
+from verify.pipeline.drawn import ground, testing
 from verify.pipeline.drawn.clauses import Clause, clauses, has_means, is_conditioned
 from verify.pipeline.drawn.columns import support
 from verify.pipeline.drawn.estimands import Excess, estimand, is_function_of, mean_of
 from verify.pipeline.drawn.ground import FALSE, TRUE
+from verify.pipeline.drawn.testing import Batch, Test
 from verify.pipeline.drawn.unrolling import is_endless
 from verify.pipeline.drawn.world import Missing, World
 from verify.terms import shapes, tree
@@ -33,29 +26,6 @@ from verify.terms.tree import ONE, ZERO, Event, Expr, Formula, Relation
 
 # The chance that the tests of one instance accuse it wrongly.
 _FALSE_ALARM = 1e-9
-
-
-@dataclass
-class Batch:
-    """The draws on which the hypotheses are tested, and the level of each test."""
-
-    experiment: Experiment
-    values: dict[str, Floats]
-    count: int
-    alpha: float
-    _computed: dict[Expr, Floats] = field(default_factory=dict)
-
-    def of(self, terms: Sequence[Expr]) -> list[Floats]:
-        for term in (one for one in terms if one not in self._computed):
-            self._computed[term] = np.broadcast_to(rough_values(term, self.values), self.count)
-        return [self._computed[term] for term in terms]
-
-    def rejects(self, log_chance: float) -> bool:
-        return log_chance < math.log(self.alpha)
-
-
-# It says how the draws contradict the hypothesis, if they do. It may raise `Declined`.
-Test: TypeAlias = Callable[[Batch], str | None]
 
 
 class Checklist:
@@ -67,7 +37,7 @@ class Checklist:
         self.tested: dict[str, None] = {}
         self.untested: dict[str, None] = {}
         self._tests: list[tuple[str, Test]] = []
-        self._pooled: dict[str, list[tuple[Expr, tree.AnyLaw]]] = {}
+        self._pooled: dict[str, list[tuple[Expr, AnySource]]] = {}
         self._dependent: dict[frozenset[str], frozenset[str]] = {}
         self._text = ""
 
@@ -86,9 +56,7 @@ class Checklist:
             if not self.columns.is_whole(value):
                 self._text = f"{name} integer"
                 self._surely(Relation("==", tree.Call("floor", (value,)), value), "")
-        self.tested |= {
-            f"the formula for {name}, to rounding": None for name in sorted(world.rounded)
-        }
+        self.tested |= world.approximations
         for label, law in self.columns.laws.items():
             if tree.free_names(law) and not self._is_valid(law):
                 self.tested[f"that the law of {label} has valid parameters"] = None
@@ -96,7 +64,7 @@ class Checklist:
     def test(self, experiment: Experiment, count: int) -> None:
         tests = [*self._tests]
         tests += [
-            (text, partial(self._laws, rows)) for text, rows in self._pooled.items() if rows[1:]
+            (text, partial(testing.laws, rows)) for text, rows in self._pooled.items() if rows[1:]
         ]
         if not (tests or self.required):
             return
@@ -153,7 +121,9 @@ class Checklist:
         elif isinstance(formula, tree.Determined):
             terms, given = (self._variables(one, clause) for one in (formula.term, formula.given))
             if not all(is_function_of(term, given) for term in terms):
-                self._add(partial(_determined, clause.text, self._named(terms), self._named(given)))
+                self._add(
+                    partial(testing.determined, clause.text, self._named(terms), self._named(given))
+                )
         elif isinstance(formula, tree.Integrable):
             for term in self._variables(formula.term, clause):
                 is_bounded = self.columns.range_of(term, assumed=False).is_finite
@@ -213,12 +183,12 @@ class Checklist:
         if len(exact) == len(stand_ins):
             if (truth := settled.truth(known)) is False:
                 sides = {term: case.enclose(value, known) for term, value in exact.items()}
-                raise ClaimFault(self._broken(_values_text(sides) or "it is false"))
+                raise ClaimFault(self._broken(testing.values_text(sides) or "it is false"))
             if truth:
                 return
         terms = {one: estimand(world, one) for one in stand_ins}
         known |= {one: values.of(case, one) for one in case.terms if one not in world.means}
-        self._add(partial(_means, case, known, terms))
+        self._add(partial(testing.means, case, known, terms))
 
     def _conditional(self, clause: Clause, relation: Relation) -> None:
         excess = Excess(self.world, relation, clause.bound, clause.guards)
@@ -231,7 +201,9 @@ class Checklist:
                 return
         for operand in excess.operands():
             term = mean_of(self.world, clause.text, operand)
-            self._add(partial(_conditional, term, relation.operator, self._named(excess.given)))
+            self._add(
+                partial(testing.conditional, term, relation.operator, self._named(excess.given))
+            )
 
     def _independent(self, clause: Clause, formula: tree.Independent) -> None:
         world, several = self.world, formula.members
@@ -252,12 +224,12 @@ class Checklist:
         ]
         roots = [self.columns.roots(part) for part in parts]
         if sum(map(len, roots)) > len(frozenset[str]().union(*roots)):
-            self._add(partial(_independent, [self._named(part) for part in parts if part]))
+            self._add(partial(testing.independent, [self._named(part) for part in parts if part]))
 
     def _alike(self, clause: Clause, first: list[Expr], second: list[Expr]) -> None:
         if self._as_drawn(first) != self._as_drawn(second):
             for pair in zip(self._named(first), self._named(second), strict=False):
-                self._add(partial(_alike, clause.text, pair))
+                self._add(partial(testing.alike, clause.text, pair))
 
     def _as_drawn(self, terms: list[Expr]) -> object:
         """The same for terms that are written alike in draws from the same laws."""
@@ -279,7 +251,7 @@ class Checklist:
         is_own = isinstance(drawn, tree.Name) and columns.laws.get(drawn.name) == law
         if (
             is_own
-            and to_text(drawn) == clause_variable(clause, formula)
+            and to_text(drawn) == _variable_of(clause, formula)
             and self._is_apart(drawn, formula)
         ):
             return
@@ -292,10 +264,12 @@ class Checklist:
                 if not any(map(shapes.infinity_sign, pair)):
                     self._surely(world.compared("<=", *pair), "")
         [drawn], source = self._named([drawn]), columns.source_of(law)
-        label = clause_variable(clause, formula)
-        self._add(partial(_law, label, drawn, source, self._named([*given, *_random_parts(law)])))
+        label = _variable_of(clause, formula)
+        self._add(
+            partial(testing.law, label, drawn, source, self._named([*given, *_random_parts(law)]))
+        )
         if not tree.free_names(law):
-            self._pooled.setdefault(self._text, []).append((drawn, law))
+            self._pooled.setdefault(self._text, []).append((drawn, source))
 
     def _is_apart(self, drawn: Expr, formula: tree.Distributed) -> bool:
         """Whether no other member of the families that it is given is made from it."""
@@ -321,16 +295,8 @@ class Checklist:
             return False
         return all(self.columns.always(need) for one in parts for need, _ in declared.needs(one))
 
-    def _laws(self, rows: list[tuple[Expr, tree.AnyLaw]], batch: Batch) -> str | None:
-        pairs = [
-            (batch.of([drawn])[0], _twin(self.columns.source_of(law), batch, "pooled", place))
-            for place, (drawn, law) in enumerate(rows)
-        ]
-        found = "its members together lie otherwise than draws from that law do"
-        return found if batch.rejects(screening.stated_laws(pairs)) else None
 
-
-def clause_variable(clause: Clause, formula: tree.Distributed) -> str:
+def _variable_of(clause: Clause, formula: tree.Distributed) -> str:
     return replace(clause, formula=cast(Formula, formula.variable)).text
 
 
@@ -343,85 +309,3 @@ def _names_all_members(hypothesis: Formula) -> bool:
 def _random_parts(law: tree.AnyLaw) -> list[Expr]:
     arguments = (one for _, part in compounds.components(law) for one in part.arguments)
     return [one for one in arguments if tree.free_names(one)]
-
-
-def _values_text(found: Mapping[Expr, Interval]) -> str:
-    def one(term: Expr, value: Interval) -> str:
-        text = shown_bounds(value.bounds())
-        return (
-            f"{cast(tree.External, term).function} {'lies in' if text[0] == '[' else 'is'} {text}"
-        )
-
-    return ", and ".join(one(*pair) for pair in list(found.items())[:3])
-
-
-def _means(
-    case: Case, known: Mapping[Expr, Interval], terms: Mapping[Expr, Term], batch: Batch
-) -> str | None:
-    estimates = {
-        stand_in: batch.experiment.estimate(
-            term, batch.values, batch.count, batch.alpha / len(terms)
-        )
-        for stand_in, term in terms.items()
-    }
-    found = {stand_in: Interval.from_bounds(one.bounds) for stand_in, one in estimates.items()}
-    if case.truth({**known, **found}) is not False:
-        return None
-    is_asymptotic = any(one.kind == "asymptotic-mean" for one in estimates.values())
-    return _values_text(found) + ", by the normal limit" * is_asymptotic
-
-
-def _conditional(term: Term, operator: str, given: list[Expr], batch: Batch) -> str | None:
-    operand = cast(Expr, term.operand)
-    [values], slack = batch.of([operand]), rough_error(operand, batch.values)
-    if not np.isfinite(values).all():
-        raise Declined("It is beyond floats.")
-    for low, high in screening.conditional_means(
-        values, batch.of(given), (term.low, term.high), batch.alpha
-    ):
-        if (low > slack and ">" not in operator) or (high < -slack and "<" not in operator):
-            return (
-                f"the sides of `{term.text}` differ by {low:.3g} to {high:.3g} in the mean, on an "
-                "event of what is given"
-            )
-    return None
-
-
-def _determined(text: str, terms: list[Expr], given: list[Expr], batch: Batch) -> str | None:
-    if (found := screening.is_determined(batch.of(terms), batch.of(given))) is None:
-        raise Declined("No two draws agree on what is given.")
-    return None if found else f"two runs that agree on what is given differ, against `{text}`"
-
-
-def _independent(parts: list[list[Expr]], batch: Batch) -> str | None:
-    log_chance, worst = screening.independent([batch.of(part) for part in parts])
-    name = ", ".join(to_text(one)[:60] for one in parts[worst][:3])
-    return f"{name} depends on those before it" if batch.rejects(log_chance) else None
-
-
-def _alike(text: str, pair: tuple[Expr, Expr], batch: Batch) -> str | None:
-    (first, second), half = batch.of(pair), batch.count // 2
-    # Rounded, so that two ways to compute one atom do not count as two values.
-    first, second = (one.astype(np.float32).astype(np.float64) for one in (first, second))
-    is_rejected = batch.rejects(screening.one_law(first[:half], second[half : 2 * half]))
-    return f"the two of `{text}` have different laws" if is_rejected else None
-
-
-def _twin(source: AnySource, batch: Batch, *key: object) -> Floats:
-    experiment = batch.experiment
-    rng = stream(experiment.seed, experiment.key, "twin", *key)
-    return draw_from(source, batch.values, rng, batch.count)
-
-
-def _law(label: str, drawn: Expr, source: AnySource, given: list[Expr], batch: Batch) -> str | None:
-    [values] = batch.of([drawn])
-    twins = _twin(source, batch, label, 0), _twin(source, batch, label, 1)
-    if not batch.rejects(screening.stated_law(values, twins, batch.of(given))):
-        return None
-    if batch.rejects(screening.stated_law(values, twins, [])):
-        return (
-            f"{label} has the mean {values.mean():.3g} and the deviation {values.std():.3g}, and "
-            f"lies otherwise than draws from that law, with {twins[0].mean():.3g} and "
-            f"{twins[0].std():.3g}"
-        )
-    return f"{label} does not have that law given the variables that are declared before it"

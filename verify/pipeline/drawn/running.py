@@ -40,7 +40,7 @@ class Trials:
             now = time.monotonic()
             share = now + (deadline - now) / (len(instances) - index)
             try:
-                if key not in (trial := self._trial(instance)).plans:
+                if key not in (trial := self._trial(instance, simulator.seed)).plans:
                     continue
                 found, cut_short = trial.measure(key, simulator, cross_check, share)
             except Declined as reason:
@@ -62,10 +62,10 @@ class Trials:
             self.warnings.append(f"An instance was not simulated. {declined[0]}")
         return replace(evidence, summary=evidence.summary + _on_hypotheses(evidence))
 
-    def _trial(self, instance: Instance) -> Trial:
+    def _trial(self, instance: Instance, seed: int) -> Trial:
         if id(instance) not in self._trials:
             drawn = is_drawn(self.claim, instance)
-            self._trials[id(instance)] = Trial(self.claim, instance, self.values, drawn)
+            self._trials[id(instance)] = Trial(self.claim, instance, self.values, drawn, seed)
         return self._trials[id(instance)]
 
 

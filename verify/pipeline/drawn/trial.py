@@ -23,10 +23,12 @@ from verify.pipeline.assertions import own_values
 from verify.pipeline.cases import Case
 from verify.pipeline.drawn import ground
 from verify.pipeline.drawn.assuming import assume_ranges
+from verify.pipeline.drawn.clauses import Clause
 from verify.pipeline.drawn.comparisons import Comparison, comparisons, exact_means, outcome_of
 from verify.pipeline.drawn.estimands import Excess, estimand, mean_of
 from verify.pipeline.drawn.ground import TRUE
 from verify.pipeline.drawn.hypotheses import Checklist
+from verify.pipeline.drawn.piloting import worst_event
 from verify.pipeline.drawn.world import Missing, World
 from verify.pipeline.experiments import is_random
 from verify.pipeline.simulation import Simulator
@@ -52,10 +54,10 @@ class Trial:
     """Raises `ClaimFault` if the instance is shown not to meet a hypothesis."""
 
     def __init__(
-        self, claim: Claim, instance: Instance, values: Values, with_statement: bool
+        self, claim: Claim, instance: Instance, values: Values, with_statement: bool, seed: int = 0
     ) -> None:
         self.claim, self.instance = claim, instance
-        self.world = world = World(claim, instance, values)
+        self.world = world = World(claim, instance, values, seed=seed)
         statement = claim.statement
         assume_ranges(world, statement.hypotheses)
         self.plans: dict[tuple[int, str | None], Plan | Declined] = {}
@@ -139,15 +141,20 @@ class Trial:
         plan = Plan(found, exact_means(world, found, has_route))
         for one in found:
             if one.excess:
-                excess = Excess(world, cast(Relation, one.excess.formula), one.excess.bound)
-                text = cast(tree.External, one.relation.left).function
-                plan.terms[one.relation.left] = mean_of(
-                    world, text, ground.total(*excess.operands())
-                )
+                plan.terms[one.relation.left] = self._excess(one.relation, one.excess)
             for term in tree.terms(one.relation):
                 if term in world.means and term not in plan.known and term not in plan.terms:
                     plan.terms[term] = estimand(world, term)
         return plan
+
+    def _excess(self, weaker: Relation, clause: Clause) -> Term:
+        """A conditional bound implies the same of the mean on any event of what is given."""
+        world, text = self.world, cast(tree.External, weaker.left).function
+        excess = Excess(world, cast(Relation, clause.formula), clause.bound)
+        operand = ground.total(*excess.operands())
+        event = worst_event(world, operand, excess.given, weaker.operator)
+        term = mean_of(world, text, cast(Expr, ground.chosen(event, operand, tree.ZERO)))
+        return replace(term, description=f"on the event {to_text(event)[:200]}" * (event != TRUE))
 
     def _quantities(self, plan: Plan) -> dict[str, Quantity]:
         """Each stand-in is a quantity, which has the range that it has before any draw."""

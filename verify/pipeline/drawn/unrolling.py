@@ -118,6 +118,8 @@ class Unroller(ABC):
             case tree.External(function, arguments):
                 given = (a if self.is_label(a) else self.number(a, bound) for a in arguments)
                 return tree.External(function, tuple(given))
+        if isinstance(node, tree.Divergence) and tree.is_random(node):
+            return self._by_cases(node, bound)
         if isinstance(node, tree.Functional | tree.Binder) and not tree.is_random(node):
             return self._inside(node, bound)
         raise Declined(f"{to_text(node)} cannot be simulated.")
@@ -182,7 +184,7 @@ class Unroller(ABC):
                 return tree.Mixture(self.number(weight, bound), *parts)
             case tree.Copies(one, count):
                 return tree.Copies(self.law(one, bound), self.number(count, bound))
-        return cast(tree.AnyLaw, self.number(law, bound))
+        return _blended(self.number(law, bound))
 
     def variables(self, several: Expr, bound: Bound) -> list[Expr]:
         """The numbers of which it consists. Of an endless slice, those that have been used."""
@@ -300,6 +302,20 @@ class Unroller(ABC):
         terms = [cast(Expr, ground.chosen(*one, always[0])) for one in each]
         return ground.balanced(lambda a, b: tree.Call(node.kind, (a, b)), terms)
 
+    def _by_cases(self, node: tree.Divergence, bound: Bound) -> Value:
+        """A divergence of laws with random indices, as a choice among those of their members."""
+        laws = [one for one in tree.walk(node) if getattr(one, "sort", None) is Sort.LAW]
+        written = (one for law in laws for one in tree.children(law) if tree.is_random(one))
+        indices = cast(tuple[Expr, ...], tuple(dict.fromkeys(written)))
+
+        def at(values: tuple[int, ...]) -> Value:
+            fixed = ground.replaced(node, dict(zip(indices, map(tree.number, values), strict=True)))
+            if tree.is_random(fixed):
+                raise Declined(f"{to_text(node)} has a random parameter, and cannot be simulated.")
+            return self._inside(fixed, bound)
+
+        return self._selected(indices, bound, at)
+
     def _inside(self, node: tree.N, bound: Bound) -> tree.N:
         """A term that the engines for numbers take, with the instance put into its parts."""
         inner = {**bound, **{name: tree.Name(name) for name in tree.bound_names(node)}}
@@ -324,6 +340,22 @@ def is_endless(node: Ranged) -> bool:
 def shown(node: tree.Node, bound: Bound) -> str:
     numbers = {name: value for name, value in bound.items() if not isinstance(value, tuple)}
     return to_text(tree.substitute(node, numbers))
+
+
+def _blended(law: tree.Node) -> tree.AnyLaw:
+    """A random choice between laws, as one law with random parameters or a random weight."""
+    if not isinstance(law, tree.Conditional):
+        return cast(tree.AnyLaw, law)
+    first, second = _blended(law.then), _blended(law.otherwise)
+    if (
+        isinstance(first, tree.Law)
+        and isinstance(second, tree.Law)
+        and ((first.family, len(first.arguments)) == (second.family, len(second.arguments)))
+    ):
+        pairs = zip(first.arguments, second.arguments, strict=True)
+        arguments = (a if a == b else tree.Conditional(law.condition, a, b) for a, b in pairs)
+        return replace(first, arguments=tuple(arguments))
+    return tree.Mixture(tree.indicator(law.condition), first, second)
 
 
 def _is_series(node: tree.Accumulation | tree.Fold) -> bool:

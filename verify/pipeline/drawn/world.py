@@ -9,28 +9,21 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any, TypeAlias, cast
 
-import numpy as np
-from flint import arb
-
 from verify.claims.claim import Claim
 from verify.claims.faults import ClaimFault, Declined
 from verify.claims.instances import Instance
-from verify.empirical.arrays import as_float
-from verify.empirical.joint import Column, IndexedFormula, JointSource
 from verify.intervals.interval import Interval
-from verify.kernel.points import exact_value
 from verify.language.instances import key_text
-from verify.language.printing import to_text
 from verify.pipeline.cases import Case
 from verify.pipeline.drawn import ground
 from verify.pipeline.drawn.averaging import Averager
+from verify.pipeline.drawn.calls import Calls
 from verify.pipeline.drawn.columns import Columns
 from verify.pipeline.drawn.ground import TRUE, Value
 from verify.pipeline.drawn.stated import stated_rules
 from verify.pipeline.drawn.unrolling import Bound, Unroller
-from verify.pipeline.experiments import float_ends
 from verify.pipeline.supply import AnyLaw, Body, Rule, Supply
-from verify.pipeline.values import Values, stated_range
+from verify.pipeline.values import Values
 from verify.terms import logic, tree
 from verify.terms.tree import Expr, Sort
 
@@ -51,26 +44,27 @@ class _TooDeep(Exception):
 
 
 class World(Unroller):
-    """`rounded` has the names of which a member was computed in floats."""
+    """`approximations` says what was computed in floats or estimated, and so is not exact."""
 
     def __init__(
-        self, claim: Claim, instance: Instance, values: Values, dimension: int = 0
+        self, claim: Claim, instance: Instance, values: Values, dimension: int = 0, seed: int = 0
     ) -> None:
         super().__init__()
         self.claim, self.supply = claim, Supply(claim, instance)
         self.columns = Columns(Case(TRUE, instance, claim.quantities), values)
         self.averager = Averager(self, self.columns)
-        self.samplers: dict[str, JointSource] = {}
+        self.calls = Calls(claim, self.supply, self, self.columns)
+        self.samplers = self.calls.sources
         self.members: dict[Key, Value] = {}
-        self.rounded: set[str] = set()
+        self.approximations: dict[str, None] = {}
         self.reach = 0  # The last index at which an endless range is checked, once that is fixed.
-        self._dimension = dimension
+        self._dimension, self.seed = dimension, seed
         self._missing: dict[Key, Missing] = {}
         self._open: list[Key] = []
         self._depth = 0
         self._rules: dict[str, list[Rule]] = defaultdict(list)
         stated = [pair for one in claim.statement.hypotheses for pair in stated_rules(one)]
-        stated.sort(key=lambda pair: not isinstance(pair[1].body, AnyLaw))
+        stated.sort(key=lambda pair: not _is_law(pair[1].body))
         given = [(name, rule) for name, rules in self.supply.rules.items() for rule in rules]
         ranked = [(0 if not r.letters else 1 if n not in r.names else 3, n, r) for n, r in given]
         ranked += [(4 if rule.letters else 2, name, rule) for name, rule in stated]
@@ -146,11 +140,7 @@ class World(Unroller):
     def dimension(self) -> int:
         supply = self.supply
         written = (rule.body for rules in supply.rules.values() for rule in rules)
-        returned = (
-            self._sampler(one.sampler).shapes[name]
-            for name, one in supply.sampled.items()
-            if one.is_vector
-        )
+        returned = (self.calls.shape(name) for name, one in supply.sampled.items() if one.is_vector)
         counts = itertools.chain(
             [self._dimension] * bool(self._dimension),
             (len(body) for body in written if isinstance(body, tuple)),
@@ -163,8 +153,8 @@ class World(Unroller):
         head = key_text(name, "ijkl"[: len(indices)])
         if name in self.supply.sampled:
             advice = (
-                f"Its sampler returns the shape {self._shape(name)} for each run, and the indices "
-                f'start at 1 unless the key says otherwise, as in "{name}[0..n]".'
+                f"Its sampler returns the shape {self.calls.shape(name)} for each run, and "
+                f'indices start at 1 unless the key says otherwise, as in "{name}[0..n]".'
             )
         elif self.supply.is_random(name):
             advice = f'Give it a law, a formula or a sampler in `at`: "{head}": "Normal(0, 1)".'
@@ -185,7 +175,7 @@ class World(Unroller):
 
     def _first_value(self, key: Key) -> Value:
         name, indices = key
-        if name in self.supply.sampled and (found := self._from_sampler(name, indices)):
+        if name in self.supply.sampled and (found := self.calls.member(name, indices)):
             return found
         if key in self._listed:
             return self._by_rule(key, self._listed[key].body, {})
@@ -224,7 +214,11 @@ class World(Unroller):
             return cast(Expr, self.law(cast(AnyLaw, body), bound))
 
         def written(one: Body) -> Value | tree.AnyLaw:
-            return self.law(one, bound) if isinstance(one, AnyLaw) else self.value(one, bound)
+            return (
+                self.law(cast(AnyLaw, one), bound)
+                if _is_law(one)
+                else self.value(cast(Expr, one), bound)
+            )
 
         found: Any = tuple(map(written, body)) if isinstance(body, tuple) else written(body)
         if not isinstance(found, tuple):
@@ -245,10 +239,10 @@ class World(Unroller):
             is_long = value.value.denominator.bit_length() > _LONGEST_FRACTION
         if not is_long:
             return value
-        self.rounded.add(name)
+        self.approximations[f"the formula for {name}, to rounding"] = None
         if tree.free_names(value):
             return self.columns.computed(label, value)
-        return tree.Number(Fraction(self._float(label, value)))
+        return tree.Number(Fraction(self.calls.as_float(label, value)))
 
     def _require_sort(self, key: Key, value: Value) -> None:
         name, sort = key[0], self.supply.sort(key[0])
@@ -258,84 +252,6 @@ class World(Unroller):
                 raise ClaimFault(f"{key_text(*key)} must be {wanted}. Mend its value in `at`.")
         elif sort is Sort.WHOLE and not isinstance(value, tuple) and ground.is_constant(value):
             self.span(value, tree.Name(key_text(*key)))
-
-    def _from_sampler(self, name: str, indices: tuple[int, ...]) -> Value | None:
-        sampled, label = self.supply.sampled[name], key_text(name, indices)
-        shape = self._shape(name)
-        place = tuple(index - start for index, start in zip(indices, sampled.starts, strict=True))
-        if not all(0 <= at < count for at, count in zip(place, shape, strict=False)):
-            return None
-        source = self.samplers[sampled.sampler]
-        within = Interval(arb(source.low), arb(source.high))
-
-        def column(label: str, place: tuple[int, ...]) -> Expr:
-            return self.columns.sampled(label, Column(name, place), sampled.sampler, within)
-
-        if not sampled.is_vector:
-            return column(label, place)
-        return tuple(column(f"{label}({k + 1})", (*place, k)) for k in range(shape[-1]))
-
-    def _shape(self, name: str) -> tuple[int, ...]:
-        return self._sampler(self.supply.sampled[name].sampler).shapes[name]
-
-    def _sampler(self, name: str) -> JointSource:
-        if name not in self.samplers:
-            if name not in self.claim.quantities:
-                raise Declined(f"The code of {name} is not at hand.")
-            quantity = self.claim.quantities[name]
-            arguments = {one: self._argument(one, name) for one in quantity.parameters}
-            numbers = {
-                key: Interval.exact(Fraction(value))
-                for key, value in arguments.items()
-                if isinstance(value, int | float)
-            }
-            axes = {
-                variable: len(one.starts) + one.is_vector
-                for variable, one in self.supply.sampled.items()
-                if one.sampler == name
-            }
-            self.samplers[name] = JointSource(
-                quantity.signature, quantity.function, arguments, quantity.batched,
-                *float_ends(stated_range(quantity, numbers)), None, axes,
-            ).with_shapes()  # fmt: skip
-        return self.samplers[name]
-
-    def _argument(self, name: str, sampler: str) -> Any:
-        """What a sampler gets for a parameter."""
-        supply = self.supply
-        if name in supply.labels:
-            return supply.labels[name]
-        rules = supply.rules.get(name, [])
-        if supply.is_random(name) or name in supply.sampled:
-            raise ClaimFault(
-                f"The sampler {sampler} takes {name}, which is random. Draw {name} inside it, "
-                "and return it too."
-            )
-        if formula := next((rule for rule in rules if rule.letters), None):
-            if len(rules) > 1 or isinstance(formula.body, tuple | AnyLaw):
-                raise ClaimFault(f"{sampler} takes {name}. Give it by one formula, or by a list.")
-            bound = {one: tree.Name(one) - shift for one, shift in formula.indices if one}
-            return IndexedFormula(tuple(bound), self.number(formula.body, bound))
-        listed = sorted(key for one, key in self._listed if one == name and key)
-        if not listed:
-            return self._as_python(name, self.value(cast(Expr, supply.parsed(name)), {}))
-        spans = [range(min(axis), max(axis) + 1) for axis in zip(*listed, strict=True)]
-        members = (self.member(name, key) for key in itertools.product(*spans))
-        found = np.array([self._as_python(name, one) for one in members])
-        return found.reshape(*map(len, spans), *found.shape[1:])
-
-    def _as_python(self, name: str, value: Value) -> Any:
-        if isinstance(value, tuple):
-            return np.array([self._float(name, one) for one in value])
-        exact = exact_value(value) if ground.is_constant(value) else None
-        is_whole = exact is not None and exact.denominator == 1
-        return int(exact or 0) if is_whole else self._float(name, value)
-
-    def _float(self, name: str, value: Expr) -> float:
-        value = self.columns.design.named(value, ())
-        if tree.free_names(value) or not np.isfinite(found := as_float(value)):
-            raise ClaimFault(f"{name} is {to_text(value)[:80]}, which is no number for floats.")
-        return found
 
     def is_plain_draw(self, key: Key) -> bool:
         """Whether the member is its own column, from a law with no random parameter."""
@@ -347,3 +263,7 @@ class World(Unroller):
         for (name, _), value in self.members.items():
             if self.supply.sort(name) is Sort.WHOLE and not isinstance(value, tuple):
                 yield name, value
+
+
+def _is_law(body: object) -> bool:
+    return isinstance(body, AnyLaw) or getattr(body, "sort", None) is Sort.LAW

@@ -113,6 +113,10 @@ def parity(n, rng, size):
         ({"X": copies}, "X[2] depends on those before it"),
         ({"X": parity}, "X[4] depends on those before it"),
         ({"X": lambda n, rng, size: rng.uniform(-0.7, 1, (size, n))}, "E[X[1]] lies in"),
+        (
+            {"n": 30, "X": lambda n, rng, size: rng.uniform(-0.92, 1, (size, n))},
+            "`E[X[i]] == 0 for i in 1..n` differ by",
+        ),
         ({"X": lambda n, rng, size: signs(n, rng, size).T}, "with the shape (4, 2) at size=2"),
         ({"X": lambda n, rng, size: signs(n - 1, rng, size)}, "no value for X[4]"),
         ({"X": lambda rng, size: 1 / 0}, "ZeroDivisionError"),
@@ -150,7 +154,7 @@ def test_what_the_hypotheses_fix_may_be_left_out(unproved):
         "n integer; n >= 0; Z[t] ~ Normal(0, 1) for t in 1..n; W random; W[0] == 0; "
         "W[t + 1] == W[t]/2 + Z[t + 1] for t in 0..n - 1"
     )
-    [one] = measured(checked("Var[W[n]] <= 3/2", given, {"n": 150}))
+    [one] = measured(checked("Var[W[n]] <= 3/2", given, {"n": 60}))
     assert holds(one.left, 4 / 3) and one.outcome is Outcome.HELD
 
 
@@ -299,6 +303,20 @@ def test_recheck_refuses_forged_measurements(unproved):
     assert "side is wrong" in forged(left=Bounds("0.9", "1"))
     assert "another statement" in forged(relation="1 <= 0")
     assert "do not give the outcome" in forged(tested=["X random"])
+
+
+def test_stochastic_descent_in_two_dimensions(unproved):
+    given = (
+        "n integer; n >= 1; x, g random; x, g, z vector; f convex; x[0] == z; "
+        "x[t + 1] == x[t] - g[t]/4 for t in 0..n - 1; "
+        "E[g[t] given x[0..t]] == grad(f, x[t]) for t in 0..n - 1"
+    )
+    at = {"n": 3, "z": "(8, 0)", "f(u, v)": "u^2 + v^2", "g[t]": "grad(f, x[t]) + w[t]"}
+    noise = "(Uniform(-1, 1), Uniform(-1, {}))"
+    result = checked("E[f(x[n])] <= 1.1", given, {**at, "w[t]": noise.format(1)})
+    assert result.verdict == "supported" and holds(measured(result)[0].left, 1 + 21 / 384)
+    biased = checked("E[f(x[n])] <= 1.1", given, {**at, "w[t]": noise.format(2)})
+    assert biased.verdict == "error" and "E[g[0] given x[0..0]]" in biased.reason
 
 
 def test_a_rule_takes_a_law_or_a_sampler_for_each_member(unproved):

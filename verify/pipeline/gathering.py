@@ -34,7 +34,6 @@ if TYPE_CHECKING:
 
 _PROBES_BESIDE_A_PROOF = 6
 _PROBES_TO_REFUTE = 24
-_QUICK_CROSS_CHECKS = 2
 # The rest of the time is kept for summing up, and for a look that runs over.
 _SIMULATION_SHARE = 0.8
 
@@ -308,6 +307,7 @@ class Gathering:
     def _simulate(self, part: int, relation: tree.Relation, instances: list[Instance]) -> Evidence:
         from verify.pipeline import histogram
         from verify.pipeline.reading import allows_a_tie
+        from verify.pipeline.simulation import QUICK_CROSS_CHECKS
 
         variable = histogram.density_variable(self.case(relation, {}))
         # One histogram serves every z.
@@ -328,7 +328,7 @@ class Gathering:
                     if not self._is_known(part, point)
                 ]
                 cross_check = not unknown
-                is_spare = index >= _QUICK_CROSS_CHECKS and self.settings.effort is Effort.QUICK
+                is_spare = index >= QUICK_CROSS_CHECKS and self.settings.effort is Effort.QUICK
                 if cross_check and is_spare:
                     continue
                 cases = [case]

@@ -24,6 +24,7 @@ from verify.terms import tree
 # At standard effort, enough to refute a bound that is 5% too good on an event of chance 0.01.
 _TO_DECIDE = {Effort.QUICK: 2**20, Effort.STANDARD: 2**23, Effort.DEEP: 2**27}
 _TO_CROSS_CHECK = 2**16
+QUICK_CROSS_CHECKS = 2  # At quick effort, only so many instances are simulated beside a proof.
 _TO_AUDIT = 10**6
 # A draw that costs more numbers than these is made fewer times in proportion.
 _WIDTH_TO_DECIDE, _WIDTH_TO_CROSS_CHECK, _LEAST = 8, 64, 2**12

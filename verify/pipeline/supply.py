@@ -141,9 +141,11 @@ class Supply:
             if (called := _CALLED.match(law)) and subject(key) not in self._variables
             if called[1] == "Categorical" or (called[1] in LAWS and LAWS[called[1]].discrete)
         )
+        vectors = (subject(key) for key, text in self.point.items() if _coordinates(text)[1:])
         reading = replace(
             known, integers=known.integers.union(letters, counted), fields=set(known.fields),
             indices={name: count for name, count in known.indices.items() if name not in letters},
+            vectors=known.vectors.union(one for one in vectors if one not in self._variables),
             used={}, loose_ends=[], expansions=0, depth=0,
         )  # fmt: skip
         source = Source(text)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
 
+from verify.claims.faults import Declined
 from verify.language.parser import parse_statement
 from verify.library import FACTS
 from verify.pipeline.drawn.ground import FALSE, TRUE, Value
@@ -101,8 +102,7 @@ def _consequences(
     """What the library says of the class, at some pairs of points."""
     fact, general = _defining_fact(stated.kind)
     if fact is None or general is None:
-        yield tree.Not(tree.Not(stated)), bound
-        return
+        raise Declined(f"No test of `{stated.kind}` is known.")
     indices = tuple(world.number(one, bound) for one in stated.function.indices)
     formula = tree.substitute(
         fact, {general.function.name: replace(stated.function, indices=indices)}

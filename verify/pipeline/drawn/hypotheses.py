@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import cast
@@ -10,6 +11,7 @@ from typing import cast
 import numpy as np
 
 from verify.claims.faults import ClaimFault, Declined
+from verify.claims.instances import describe
 from verify.empirical.experiment import AnySource, Experiment, Requirement
 from verify.language import compounds, declared
 from verify.language.printing import to_text
@@ -38,6 +40,8 @@ class Checklist:
         self.untested: dict[str, None] = {}
         self._tests: list[tuple[str, Test]] = []
         self._pooled: dict[str, list[tuple[Expr, AnySource]]] = {}
+        # What the members of one hypothesis say together shows a slighter fault in all of them.
+        self._gaps: dict[tuple[str, str], list[Expr]] = {}
         self._dependent: dict[frozenset[str], frozenset[str]] = {}
         self._text = ""
 
@@ -45,10 +49,14 @@ class Checklist:
         """Laws come last, since what they are independent of is all that the rest has used."""
         world = self.world
         world.reach = max([4, *(index for _, indices in world.members for index in indices)])
-        for hypothesis in sorted(hypotheses, key=_names_all_members):
+        for hypothesis in sorted(hypotheses, key=_lateness):
             self._text, self._dependent = to_text(hypothesis), {}
             try:
-                for clause in clauses(world, Clause(hypothesis, {})):
+                each = list(clauses(world, Clause(hypothesis, {})))
+                for clause in each:
+                    if isinstance(clause.formula, tree.Distributed) and clause.is_whole:
+                        world.value(clause.formula.variable, clause.bound)
+                for clause in each:
                     self._take(clause)
             except (Declined, Missing) as reason:
                 self._pass_over(reason)
@@ -66,6 +74,12 @@ class Checklist:
         tests += [
             (text, partial(testing.laws, rows)) for text, rows in self._pooled.items() if rows[1:]
         ]
+        for (text, operator), gaps in self._gaps.items():
+            with suppress(Declined):
+                term = mean_of(self.world, text, ground.total(*gaps) / len(gaps))
+                tests += [(text, partial(testing.conditional, term, operator, []))] * (
+                    len(gaps) > 1
+                )
         if not (tests or self.required):
             return
         experiment.require_unseeded()
@@ -144,8 +158,8 @@ class Checklist:
 
     def _broken(self, how: str) -> str:
         return (
-            f"The instance{self.columns.case.where} does not meet the hypothesis `{self._text}`: "
-            f"{how}. Mend the instance, or `given`."
+            f"An instance does not meet the hypothesis `{self._text}`: {how}. "
+            f"Mend `given`, or the instance: {describe(self.columns.case.at)}."
         )
 
     def _surely(self, event: Event, text: str) -> None:
@@ -189,6 +203,14 @@ class Checklist:
         terms = {one: estimand(world, one) for one in stand_ins}
         known |= {one: values.of(case, one) for one in case.terms if one not in world.means}
         self._add(partial(testing.means, case, known, terms))
+        if isinstance(event, Relation) and event.operator != "!=":
+            form = ground.linear(event.left - event.right)
+            is_plain = all(one.kind in ("E", "P") for one in terms.values())
+            if is_plain and all(one in terms or ground.is_constant(one) for one in form):
+                with suppress(Declined):
+                    inner = {one: world.averager.operand(world.means[one]) for one in terms}
+                    gap = tree.replace_terms(ground.combined(form), inner)
+                    self._gaps.setdefault((self._text, event.operator), []).append(gap)
 
     def _conditional(self, clause: Clause, relation: Relation) -> None:
         excess = Excess(self.world, relation, clause.bound, clause.guards)
@@ -201,6 +223,7 @@ class Checklist:
                 return
         for operand in excess.operands():
             term = mean_of(self.world, clause.text, operand)
+            self._gaps.setdefault((self._text, relation.operator), []).append(operand)
             self._add(
                 partial(testing.conditional, term, relation.operator, self._named(excess.given))
             )
@@ -300,10 +323,9 @@ def _variable_of(clause: Clause, formula: tree.Distributed) -> str:
     return replace(clause, formula=cast(Formula, formula.variable)).text
 
 
-def _names_all_members(hypothesis: Formula) -> bool:
-    return any(
-        isinstance(one, tree.Distributed | tree.Independent) for one in tree.walk(hypothesis)
-    )
+def _lateness(hypothesis: Formula) -> tuple[bool, bool]:
+    kinds = set(map(type, tree.walk(hypothesis)))
+    return tree.Distributed in kinds, tree.Independent in kinds
 
 
 def _random_parts(law: tree.AnyLaw) -> list[Expr]:

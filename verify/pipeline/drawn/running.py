@@ -9,8 +9,9 @@ from verify.claims.claim import Claim
 from verify.claims.evidence import Evidence, Measurement, Method, Outcome
 from verify.claims.faults import Declined
 from verify.claims.instances import Instance
+from verify.claims.result import Effort
 from verify.pipeline.drawn.trial import Trial
-from verify.pipeline.simulation import Simulator
+from verify.pipeline.simulation import QUICK_CROSS_CHECKS, Simulator
 from verify.pipeline.summaries import collect
 from verify.pipeline.supply import is_drawn
 from verify.pipeline.values import Values
@@ -36,6 +37,8 @@ class Trials:
     ) -> Evidence | None:
         """`measurements` grows as the work goes on. None if it is left to the routes."""
         declined = []
+        if cross_check and simulator.effort is Effort.QUICK:
+            instances = instances[:QUICK_CROSS_CHECKS]
         for index, instance in enumerate(instances):
             now = time.monotonic()
             share = now + (deadline - now) / (len(instances) - index)
@@ -60,7 +63,10 @@ class Trials:
         )
         if declined and cross_check:
             self.warnings.append(f"An instance was not simulated. {declined[0]}")
-        return replace(evidence, summary=evidence.summary + _on_hypotheses(evidence))
+        elif cross_check and any(one.outcome is Outcome.INCONCLUSIVE for one in measurements):
+            self.warnings.append(f"Beside its proof: {evidence.summary}")
+        draws = min((one.tested_on for one in self._trials.values() if one.tested_on), default=0)
+        return replace(evidence, summary=evidence.summary + _on_hypotheses(evidence, draws))
 
     def _trial(self, instance: Instance, seed: int) -> Trial:
         if id(instance) not in self._trials:
@@ -69,7 +75,7 @@ class Trials:
         return self._trials[id(instance)]
 
 
-def _on_hypotheses(evidence: Evidence) -> str:
+def _on_hypotheses(evidence: Evidence, draws: int) -> str:
     measured = evidence.measurements
     if not measured or any(one.outcome is Outcome.VIOLATED for one in measured):
         return ""
@@ -77,5 +83,5 @@ def _on_hypotheses(evidence: Evidence) -> str:
     if untested:
         return f" Not checked there: {'; '.join(untested)}."
     if any(one.tested for one in measured):
-        return " The hypotheses passed their tests."
+        return f" The hypotheses passed their tests, on at least {draws:,} draws."
     return " The hypotheses hold there exactly."

@@ -82,8 +82,9 @@ def conditional(term: Term, operator: str, given: list[Expr], batch: Batch) -> s
     ):
         if (low > slack and ">" not in operator) or (high < -slack and "<" not in operator):
             return (
-                f"the sides of `{term.text}` differ by {low:.3g} to {high:.3g} in the mean, on an "
-                "event of what is given"
+                f"the sides of `{term.text}` differ by {low:.3g} to {high:.3g} in the mean"
+                + ", on an event of what is given" * bool(given)
+                + ", by the normal limit" * bool(np.isinf(term.high - term.low))
             )
     return None
 

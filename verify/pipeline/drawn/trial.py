@@ -37,7 +37,7 @@ from verify.pipeline.values import Values
 from verify.terms import chance, tree
 from verify.terms.tree import Expr, Relation
 
-_TO_TEST, _LEAST_TO_TEST = 2**14, 256
+_TO_TEST, _LEAST_TO_TEST = 2**14, 2**11
 _NUMBERS_TO_TEST, _NUMBERS_IN_A_CHUNK = 2**20, 2**22
 
 
@@ -77,9 +77,7 @@ class Trial:
                     raise
         self.checklist = Checklist(world)
         self.checklist.take(statement.hypotheses)
-        if len(statement.parts) > 1 and not all(map(_is_bounded, self.plans.values())):
-            self.checklist.untested["that each mean of the statement is finite"] = None
-        self._is_tested = False
+        self.tested_on = 0  # How many draws the hypotheses were tested on.
 
     def measure(
         self, key: tuple[int, str | None], simulator: Simulator, cross_check: bool, deadline: float
@@ -93,14 +91,13 @@ class Trial:
         fields |= {"alpha": simulator.alpha / len(cases), "width": self._width(plan)}
         fields |= {"is_compared": bool(self.claim.statement.routes)}
         own = _Simulator(**fields, trial=self, plan=plan)
-        if not self._is_tested:
-            self._is_tested = True
+        if not self.tested_on:
             usual = max(_LEAST_TO_TEST, min(_TO_TEST, _NUMBERS_TO_TEST // own.width))
-            count = min(own.to_cross_check(cases[0]), usual)
+            self.tested_on = max(8, min(own.to_cross_check(cases[0]), usual))
             experiment = self.experiment(
                 (), simulator.seed, f"{self.claim.id}{cases[0].where}", own.width
             )
-            self.checklist.test(experiment, max(count, 8))
+            self.checklist.test(experiment, self.tested_on)
         is_sure = any(term.kind == "fails" for term in plan.terms.values())
         if any(map(own.is_simulated, (term for case in cases for term in case.terms))) or any(
             case.uses("mechanism") for case in cases
@@ -128,12 +125,14 @@ class Trial:
         whole, checklist = self.claim.statement.assertion, self.checklist
         doubts = checklist.tested | checklist.untested
         point = {k: text for k, text in self.world.supply.point.items() if not is_law(text)}
-        for hypothesis in whole.hypotheses:
-            if to_text(hypothesis) in doubts and not chance.has_chance(hypothesis):
-                alone = replace(whole, formula=TRUE, hypotheses=(hypothesis,))
-                with suppress(CertificateError, InputError):
-                    evaluate(alone, own_values(alone, point))
-                    del doubts[to_text(hypothesis)]
+        fixed = tuple(one for one in whole.hypotheses if not chance.has_chance(one))
+        if doubts.keys() & (texts := set(map(to_text, fixed))):
+            alone = replace(whole, formula=TRUE, hypotheses=fixed)
+            with suppress(CertificateError, InputError):
+                evaluate(alone, own_values(alone, point))
+                doubts = {text: None for text in doubts if text not in texts}
+        if not all(_is_bounded(plan) for (_, route), plan in self.plans.items() if not route):
+            doubts["that each mean of the statement is finite"] = None
         return list(doubts)
 
     def _plan(self, found: list[Comparison], has_route: bool) -> Plan:

@@ -26,6 +26,10 @@ def entropy(q: float) -> float:
     return -sum(x * math.log(x) for x in (q, 1 - q) if x)
 
 
+def divergence(p: float, q: float) -> float:
+    return sum(a * math.log(a / b) for a, b in ((p, q), (1 - p, 1 - q)))
+
+
 def sign_bound(per_query: Callable[[float], float]) -> Callable[[Setting], float]:
     return lambda s: (
         ((1 - s.delta) * math.log(s.eps_adv / s.eps) - math.log(2)) / (s.delta_adv * per_query(s.p))
@@ -76,7 +80,7 @@ NOISY = Comparison(
     Setting(),
     {
         "lower bound, with the capacity": sign_bound(lambda p: math.log(2) - entropy(p)),
-        "lower bound, with c(p)": sign_bound(lambda p: (2 * p - 1) * math.log(p / (1 - p))),
+        "lower bound, with c(p)": sign_bound(lambda p: divergence(p, 1 - p)),
     },
     ("p",),
 )  # fmt: skip

@@ -6,12 +6,36 @@ assumed here only of the one that the proof uses, who looks at a query X[J] draw
 
 from fractions import Fraction
 
+from numpy.random import Generator
+
+from verify.models.optimization import (
+    Floats,
+    Setting,
+    exact_sign,
+    play,
+    proportional,
+    replicated_bisection,
+)
+
 from . import paper, reproductions
+from .grid import watched, watched_in_balls, watched_on_grid
 
 QUERIES = "T integer; T >= 1; X, x_star random"
 # J is uniform, and is independent of the queries and of the variable that fills the gap.
 DRAW = "J random; J in 1..T; P(J == t) == 1/T for t in 1..T; J, joint(X[1..T], {}) independent"
 NEAR = "sum(P(norm(X[t] - x_star) <= eps_adv), t, 1, T)"
+
+# Replicated bisection makes 7 queries here. Its share near x* is close to what privacy allows.
+BISECTION = {"T": 7, "eps": 0.05, "eps_adv": 0.225, "delta_adv": 0.5, "J": "DiscreteUniform(1, T)"}
+
+
+@paper.sampler(within=(0, 1))
+def copied_error(eps: float, delta_adv: float, rng: Generator, size: int) -> Floats:
+    """The error of an adversary who guesses one of replicated bisection's queries at random."""
+    setting = Setting(eps=eps, eps_adv=delta_adv / 4, delta_adv=delta_adv)
+    games = play(replicated_bisection, exact_sign, setting, [proportional], rng=rng, runs=size)
+    return games.errors_of(0)
+
 
 paper.claim(
     "sco.sampling.lipschitz",
@@ -25,6 +49,9 @@ with paper.given(f"{QUERIES}; X, x_star vector; {DRAW.format('x_star')}"):
     paper.claim(
         "sco.sampling.copy",
         f"P(norm(X[J] - x_star) <= eps_adv) == {NEAR}/T",
+        at={**BISECTION, "X, x_star": watched},
+        measured_by="P(copied_error(eps, delta_adv) <= eps_adv)",
+        draws=2048,
         by="uniform-index with Z[t] = ind(norm(X[t] - x_star) <= eps_adv), n = T",
         title="The chance that a random query is near x* is the mean over the queries",
         where="Eq. (8)",
@@ -33,6 +60,8 @@ with paper.given(f"{QUERIES}; X, x_star vector; {DRAW.format('x_star')}"):
         "sco.sampling",
         f"{NEAR}/delta_adv <= T",
         given="0 < delta_adv <= 1; P(norm(X[J] - x_star) <= eps_adv) <= delta_adv",
+        at={**BISECTION, "X, x_star": watched},
+        draws=4096,
         by="sco.sampling.copy",
         uses=["sco.sampling.lipschitz", "sco.sampling.copy", "sco.sampling.ball-equality"],
         theorem="Lemma 1",
@@ -47,6 +76,15 @@ with paper.given(f"{QUERIES}; X, x_star vector; {DRAW.format('x_star')}"):
         "sum(P(norm(X[t] - x_star) <= eps_adv/L), t, 1, T)/delta_adv <= T",
         given="N integer; M random; M in 1..N; L > 0; f[m] lipschitz(L) for m in 1..N; "
         "0 < delta_adv <= 1; P(f[M](X[J]) - f[M](x_star) <= eps_adv) <= delta_adv",
+        at={
+            **{name: value for name, value in BISECTION.items() if name != "eps"},
+            "N": 10,
+            "L": 2,
+            "eps_adv": 0.38,
+            "f[m](u)": "L*abs(u - (2*m - 1)/(2*N))",
+            "X, x_star, M": watched_on_grid,
+        },
+        draws=1024,
         by=[
             "norm(X[J] - x_star) <= eps_adv/L implies f[M](X[J]) - f[M](x_star) <= eps_adv",
             "P(norm(X[J] - x_star) <= eps_adv/L) <= P(f[M](X[J]) - f[M](x_star) <= eps_adv)",
@@ -72,6 +110,8 @@ paper.claim(
     f"{QUERIES_IN_BALL}/delta_adv <= T",
     given=f"{QUERIES}; eps_adv > 0; K random; K integer; |x_star - (2*K - 1)*eps_adv| <= eps_adv; "
     f"{DRAW.format('K')}; {PRIVATE}",
+    at={**BISECTION, "eps_adv": 0.2, "X, x_star, K": watched_in_balls},
+    draws=2048,
     by=[
         f"{IN_BALL.format('J')} implies centre(X[J], eps_adv) == (2*K - 1)*eps_adv",
         f"P({IN_BALL.format('J')}) <= P(|centre(X[J], eps_adv) - x_star| <= eps_adv)",

@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from . import paper, reproductions
 from .figures_lower_bounds import information_between_bounds
+from .searches import decisions
 
 # Eq. (3): the hypotheses are 2*eps apart, so no estimate is good for two of them.
 APART = "(i != j and err[i] < eps implies err[j] > eps) for i in 1..N for j in 1..N"
@@ -17,10 +18,17 @@ UNIFORM = "K random; P(M == m) == 1/N for m in 1..N; M, K independent"
 ACCURATE = "0 < delta <= 1/2; P(err[M] >= eps) <= delta"
 RENAMED = "with X = M, Y = M_hat, Z = K"
 
+# Seven noisy signs among ten points, and three between two, with the chance of an error just
+# below delta.
+TEN = {"N": 10, "T": 7, "p": 0.99, "q": 0.96}
+TWO = {"N": 2, "T": 3, "p": 0.9, "q": 0.9, "delta": 0.03}
+
 with paper.given(f"N integer; N >= 1; M, err random; M in 1..N; {APART}; {DECODER}"):
     paper.claim(
         "sco.fano.decoder",
         "P(M != M_hat) <= P(err[M] >= eps)",
+        at={**TEN, "eps": 1, "M, M_hat, err": decisions},
+        draws=2048,
         by="err[M] < eps implies M_hat == M",
         title="The hypothesis with the least error is wrong only if the estimate is inaccurate",
         where="Eq. (10)",
@@ -29,6 +37,8 @@ with paper.given(f"N integer; N >= 1; M, err random; M in 1..N; {APART}; {DECODE
         "sco.fano",
         "information(M, M_hat given K) >= (1 - delta)*log(N) - log(2)",
         given=f"{UNIFORM}; {ACCURATE}",
+        at={**TEN, "eps": 1, "delta": 0.03, "K, M, M_hat, err": decisions},
+        draws=8192,
         by=["sco.fano.decoder", f"fano-conditional {RENAMED}"],
         uses=["sco.fano.decoder", "sco.fano.conditioning"],
         figure=information_between_bounds,
@@ -44,6 +54,7 @@ paper.claim(
     "information(M, M_hat given K) >= log(2) - h(delta)",
     given="K, M, M_hat random; M in 1..2; M_hat in 1..2; P(M == m) == 1/2 for m in 1..2; "
     "M, K independent; 0 < delta <= 1/2; P(M != M_hat) <= delta",
+    at={**TWO, "K, M, M_hat": decisions},
     by=f"fano-two-points {RENAMED}",
     title="Fano's bound for two hypotheses",
     where="Eq. (35)",
@@ -54,6 +65,7 @@ paper.claim(
     "sco.fano.averaged",
     "information(M, M_hat given K) >= (1 - P(M != M_hat))*log(N) - log(2)",
     given=f"N integer; N >= 1; M, M_hat random; M in 1..N; {UNIFORM}",
+    at={**TEN, "q": 0.6, "K, M, M_hat": decisions},
     by=f"fano-conditional {RENAMED}, delta = P(M != M_hat)",
     title="Fano's bound holds on average over balls with different error rates",
     where="Lemma 2, mended",
@@ -64,6 +76,7 @@ paper.claim(
     "information(M, M_hat given K) >= log(N) - h(delta) - delta*log(N - 1)",
     given=f"N integer; N >= 2; M, M_hat random; M in 1..N; M_hat in 1..N; {UNIFORM}; "
     "0 < delta <= 1/2; P(M != M_hat) <= delta",
+    at={**TEN, "delta": 0.03, "K, M, M_hat": decisions},
     by=["delta <= 1 - 1/N", f"fano-conditional-sharp {RENAMED}"],
     title="The sharp form of Fano's bound",
     where="Beside Lemma 2",

@@ -7,7 +7,9 @@ right with probability p, and then names the most probable hypothesis.
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
+from typing import Any
 
+import numpy as np
 from flint import arb
 from numpy.random import Generator
 
@@ -17,7 +19,7 @@ from . import paper
 from .players import named
 
 BALL = Fraction(2, 5), Fraction(3, 5)
-SEARCH = "N integer; N >= 2; T integer; T >= 1; 1/2 < p < 1"
+SEARCH = "N integer; 2 <= N <= 12; T integer; 1 <= T <= 8; 1/2 < p < 1"
 
 
 def with_decoys(
@@ -56,3 +58,18 @@ def queries_in_ball(N: int, T: int, p: Fraction, strategy: str) -> Fraction:
 
 
 SIMULATED_INFORMATION = "log(N)*(1 - E[doubt(N, T, p, strategy)])"
+
+
+def decisions(N: int, T: int, p: float, q: float, rng: Generator, size: int) -> dict[str, Any]:
+    """Searches in two balls, whose signs are right with chance p in one and q in the other.
+
+    err[m] is the distance from the decision M_hat to point m, in units of half the points' spacing.
+    """
+    K, found = rng.integers(2, size=size) + 1, np.empty((size, 2), dtype=int)
+    for ball, chance in enumerate((p, q), 1):
+        one, count = search(N, T, chance), int(np.sum(ball == K))
+        runs = list(one.simulate(rng, count)) if count else []
+        pairs = np.reshape([(m, one.decision(answers)) for m, answers, _ in runs], (-1, 2))
+        found[ball == K] = rng.permutation(np.repeat(pairs, [n for *_, n in runs], axis=0))
+    M, M_hat = found.T + 1
+    return {"K": K, "M": M, "M_hat": M_hat, "err": 2 * abs(M_hat[:, None] - np.arange(1, N + 1))}

@@ -1,6 +1,7 @@
 """Theorem 2 (B.1). Private search with exact signs takes about log2(eps_adv/eps)/delta_adv queries.
 
-The hypotheses are the functions |x - alpha|, with alpha in a packing of [0, 1].
+The learner is any at all. Its coins are U, it asks at X[t] and is told Y[t], which is 1 for the
+sign +1, and it ends with the estimate X_hat.
 """
 
 from collections import defaultdict
@@ -17,101 +18,128 @@ from verify.models.optimization import (
     replicated_bisection,
 )
 
-from . import ON_OUR_PROTOCOLS, paper, reproductions
+from . import paper
 from .figures_lower_bounds import bisection_over_eps, bisection_over_level, queries_used
-from .grid import every_run, grid_games
-from .searches import SIMULATED_INFORMATION
+from .grid import every_run, exact_runs, grid_games
+from .lemma_1_sampling import IN_BALL, PRIVATE, QUERIES_IN_BALL
+from .theorem_2_a_packing import ACCURATE, DECODED, GRID
 
-LEVELS = "0 < eps <= eps_adv; 2*eps_adv < delta_adv <= 1"
+NATURE = f"{GRID}; K, U random; K integer; M ~ DiscreteUniform(1, N); U, joint(K, M) independent"
+QUERIES = "T integer; T >= 1; X random; X[t] determined by joint(U, Y[1..t - 1]) for t in 1..T"
+ESTIMATE = "X_hat random; X_hat determined by joint(U, Y[1..T])"
+ADVERSARY = f"J ~ DiscreteUniform(1, T); {PRIVATE}"
+EXACT_SIGNS = "Y random; Y integer; Y[t] == ind(X[t] >= x_star) for t in 1..T"
 
+LEARNT = ["uniform-chances with X = M, N = N", "sco.bisection.learnt with X_hat = X_hat"]
+NEEDED = "((1 - delta)*log(eps_adv/eps) - log(2))"
+IN_ITS_BALL = "sco.bisection.within with k = K, m = M"
+FEW_IN_THE_BALL = [
+    "uniform-chances with X = J, N = T",
+    IN_ITS_BALL,
+    "sco.sampling.ball-centre with x_star = x_star",
+]
 
-def largest_packing(eps: Fraction) -> list[Fraction]:
-    """Taking the leftmost point that fits is optimal on a line."""
-    points = [Fraction(0)]
-    while points[-1] + 2 * eps <= 1:
-        points.append(points[-1] + 2 * eps)
-    return points
+# Replicated bisection has no coins. With cells that are the balls, it comes close to the bound.
+RUNS = {"U": 0, "K, M, X, Y, X_hat": exact_runs}
+CLOSE = {**RUNS, "T": 43, "eps": "1/2^22", "eps_adv": 0.25, "delta": 0.01}
+USUAL = {**RUNS, "T": 99, "eps": 1e-4, "eps_adv": 0.04, "delta": 0.05, "delta_adv": 0.1}
 
-
-@paper.exact(within=(1, None), reproduce=reproductions.packing)
-def packing(eps: Fraction) -> int:
-    """The most points of [0, 1] that are 2*eps apart."""
-    return len(largest_packing(eps))
-
+PAST = "joint(Y[1..t - 1], K, U)"
+SURPRISE = f"entropy(Y[t] given {PAST})"
 
 paper.claim(
-    "sco.packing",
-    "packing(eps) >= 1/eps",
-    given="1/100000 <= eps <= 1/2",
-    at={"eps": [0.1, 0.03, 0.01]},
-    expect="refuted",
-    consequence="misprint",
-    mended_by="sco.packing.mended",
-    title="A 2ε-packing of [0, 1] has at least 1/ε points",
-    where="Theorem 2, after eq. (25)",
-    finding="""A 2ε-packing of [0, 1] has at most ⌊1/(2ε)⌋ + 1 points, about half the number stated.
-    The same factor 2 is in the number of balls, and cancels in the ratio that the proof uses.""",
+    "sco.bisection.answers",
+    f"information(M, Z given K) <= sum({SURPRISE}, t, 1, T)",
+    given="T, N integer; T >= 1; K, M, U, Y, Z random; M in 1..N; Y integer; "
+    "U, joint(K, M) independent; Z determined by joint(K, U, Y[1..T])",
+    by=[
+        "information(M, Z given K) <= information(M, Y[1..T] given K, U)",
+        f"information(M, Y[1..T] given K, U) <= sum({SURPRISE}, t, 1, T)",
+    ],
+    title="A learner learns no more than the entropy of the answers",
+    where="Eqs. (27) and (28)",
+    note="The paper's learner has no coins here. Those of any other are among what is given.",
+)
+
+SEARCH = (
+    "eps_adv > 0; K, U, x_star random; |x_star - (2*K - 1)*eps_adv| <= eps_adv; "
+    f"{EXACT_SIGNS}; {QUERIES}"
 )
 
 paper.claim(
-    "sco.packing.mended",
-    "packing(eps) >= 1/(2*eps)",
-    given="1/100000 <= eps <= 1/2",
-    at={"eps": [0.25, 0.1, 0.03, 0.01]},
-    title="It has at least 1/(2ε)",
-    where="Theorem 2, mended",
-)
-
-
-@paper.exact(within=(0, None), reproduce=reproductions.packed_in_ball)
-def packed_in_ball(eps: Fraction, eps_adv: Fraction, k: int) -> int:
-    """The hypotheses in the k-th closed ball, when both packings are as large as can be."""
-    return sum(abs(x - 2 * (k - 1) * eps_adv) <= eps_adv for x in largest_packing(eps))
-
-
-@paper.exact(within=(0, None))
-def midpoints_in_ball(eps: Fraction, eps_adv: Fraction, k: int) -> int:
-    """The same when hypotheses and centres are the midpoints of steps of 2*eps and 2*eps_adv."""
-    midpoints = [x + eps for x in largest_packing(eps) if x + 2 * eps <= 1]
-    return sum(abs(x - (2 * k - 1) * eps_adv) <= eps_adv for x in midpoints)
-
-
-BALLS = "1/100000 <= eps <= eps_adv; k integer; 1 <= k <= 1/(2*eps_adv)"
-
-paper.claim(
-    "sco.packing.per-ball",
-    "packed_in_ball(eps, eps_adv, k) == eps_adv/eps",
-    given=BALLS,
-    at={"eps": 0.01, "eps_adv": 0.1, "k": [1, 2]},
-    expect="refuted",
-    consequence="false step",
-    mended_by="sco.packing.per-ball.mended",
-    title="Every ball holds exactly ε_adv/ε hypotheses",
-    where="Theorem 2, after eq. (26)",
-    finding="""With the largest packings for ε = 0.01 and ε_adv = 0.1, a ball holds 6 or 11
-    hypotheses, not 10. Grids of midpoints give the stated count whenever the ratio is whole.""",
-)
-
-paper.claim(
-    "sco.packing.per-ball.mended",
-    "midpoints_in_ball(eps, eps_adv, k) == eps_adv/eps",
-    given=f"{BALLS}; floor(eps_adv/eps) == eps_adv/eps",
-    at={"eps": [0.01, 0.025], "eps_adv": 0.1, "k": [1, 3, 5]},
-    title="On grids of midpoints, it does",
-    where="Theorem 2, mended",
-)
-
-paper.claim(
-    "sco.bisection.entropy",
-    "learnt(N, T, p, strategy) <= log(2)*queries_in_ball(N, T, p, strategy)",
-    given="N integer; N >= 2; T integer; T >= 1; 1/2 < p <= 1",
-    at={"N": [5, 11], "T": [3, 6], "p": 1, "strategy": ["median", "decoys"]},
-    measured_by=SIMULATED_INFORMATION,
-    draws=20_000,
-    title="A sign inside the ball tells at most one bit, and one outside tells nothing",
-    where="Eqs. (27) to (31)",
+    "sco.bisection.bit",
+    f"{SURPRISE} <= log(2)*P({IN_BALL.format('t')})",
+    given=f"{SEARCH}; t in 1..T; W = ind({IN_BALL.format('t')})",
+    by=[
+        "0 <= Y[t] <= 1",
+        "(1 - W)*Y[t] == ind(X[t] >= 2*K*eps_adv)",
+        f"X[t] determined by {PAST}",
+        f"(1 - W)*Y[t] determined by {PAST}",
+        f"entropy-where-in-doubt with Y = Y[t], W = W, H = {PAST}",
+    ],
+    title="A sign inside the ball holds at most one bit, and one outside holds none",
+    where="Eqs. (29) to (31)",
     note="Eq. (31) counts in bits, so eq. (26) is read in bits too.",
 )
+
+paper.claim(
+    "sco.bisection.bits",
+    f"sum({SURPRISE}, t, 1, T) <= log(2)*{QUERIES_IN_BALL}",
+    given=SEARCH,
+    by="sco.bisection.bit with t = s for s in 1..T",
+    title="The answers hold at most one bit for each query in the ball",
+    where="Eq. (31), summed",
+)
+
+with paper.given(f"{NATURE}; {EXACT_SIGNS}; {QUERIES}; {ESTIMATE}"):
+    paper.claim(
+        "sco.bisection.entropy",
+        f"information(M, M_hat given K) <= log(2)*{QUERIES_IN_BALL}",
+        given=DECODED,
+        at={**RUNS, "T": 7, "eps": "1/16", "eps_adv": 0.25},
+        draws=2048,
+        by=[
+            IN_ITS_BALL,
+            "0 <= Y[t] <= 1 for t in 1..T",
+            "sco.bisection.bits with x_star = x_star",
+            "sco.bisection.answers with Z = M_hat, N = N",
+        ],
+        uses=["sco.bisection.answers", "sco.bisection.bit"],
+        title="A learner learns at most one bit for each query in the ball",
+        where="Eqs. (27) to (31)",
+    )
+    paper.claim(
+        "sco.bisection.in-ball",
+        f"{QUERIES_IN_BALL} >= (1 - delta)*log2(eps_adv/eps) - 1",
+        given=ACCURATE,
+        at=CLOSE,
+        draws=512,
+        by=[
+            "log2(eps_adv/eps)*log(2) == log(eps_adv/eps)",
+            *LEARNT,
+            "sco.bisection.entropy with X_hat = X_hat",
+            f"log(2)*{QUERIES_IN_BALL} >= {NEEDED}",
+        ],
+        uses=["sco.bisection.learnt", "sco.bisection.entropy"],
+        title="An accurate learner makes about log₂(ε_adv/ε) queries in the ball",
+        where="Eqs. (26) and (31)",
+    )
+    paper.claim(
+        "sco.bisection",
+        "T >= ((1 - delta)*log2(eps_adv/eps) - 1)/delta_adv",
+        given=f"{ACCURATE}; {ADVERSARY}",
+        at=[USUAL, {**CLOSE, "delta_adv": 0.5}],
+        draws=256,
+        by=["sco.bisection.in-ball", *FEW_IN_THE_BALL],
+        uses=["sco.sampling.ball-centre", "sco.bisection.in-ball"],
+        figure=[bisection_over_eps, bisection_over_level],
+        theorem="Theorem 2",
+        caveat="reconstruction",
+        title="The lower bound for exact signs",
+        where="Theorem 2",
+        note="""It holds for every learner that makes T queries. Accuracy and privacy are needed
+        only on average over the grid, and privacy only against the adversary of eq. (4).""",
+    )
 
 
 @paper.exact(within=(0, None))
@@ -122,27 +150,13 @@ def bisection_queries(eps: Fraction, delta_adv: Fraction) -> int:
 
 
 paper.claim(
-    "sco.bisection",
-    "bisection_queries(eps, delta_adv) >= ((1 - delta)*log2(eps_adv/eps) - 1)/delta_adv",
-    given=f"{LEVELS}; 0 < delta <= 1/2",
-    at={"eps": [1e-4, 1e-3, 1e-6], "eps_adv": 0.04, "delta": 0.05, "delta_adv": [0.1, 0.25]},
-    uses=[
-        "sco.sampling",
-        "sco.fano",
-        "sco.packing",
-        "sco.packing.mended",
-        "sco.packing.per-ball",
-        "sco.sampling.ball-centre",
-        "sco.fano.averaged",
-        "sco.packing.per-ball.mended",
-        "sco.bisection.entropy",
-        "sco.bisection.accurate",
-        "sco.bisection.private",
-    ],
-    figure=[bisection_over_eps, bisection_over_level],
-    title="The lower bound for exact signs",
-    where="Theorem 2",
-    unchecked=ON_OUR_PROTOCOLS,
+    "sco.bisection.attained",
+    "bisection_queries(eps, delta_adv) <= (log2(eps_adv/eps) + 3)/delta_adv",
+    given="1e-12 <= eps <= eps_adv; 2*eps_adv < delta_adv <= 4*eps_adv; 1/100 <= delta_adv <= 1; "
+    "floor(1/delta_adv) == 1/delta_adv",
+    at={"eps": [1e-4, 1e-6, 1e-10], "eps_adv": 0.04, "delta_adv": [0.1, 0.125]},
+    title="Replicated bisection comes within 4/δ_adv queries of the bound at δ = 0",
+    where="Beside Theorem 2",
 )
 
 
@@ -156,7 +170,7 @@ def bisection_error(eps: float, delta_adv: float, rng: Generator, size: int) -> 
 paper.claim(
     "sco.bisection.accurate",
     "P(bisection_error(eps, delta_adv) >= eps) <= delta",
-    given="eps > 0; 0 < delta_adv <= 1; 0 < delta <= 1/2",
+    given="1e-12 <= eps <= 1; 1/100 <= delta_adv <= 1; 0 < delta <= 1/2",
     at={"eps": 1e-4, "delta": 0.05, "delta_adv": [0.1, 0.25]},
     draws=600,
     title="Replicated bisection is accurate, so the bound applies to it",
@@ -192,7 +206,7 @@ def last_guess_error(
 paper.claim(
     "sco.bisection.private",
     "best_chance(eps, eps_adv, delta_adv) <= delta_adv",
-    given="0 < 2*eps <= eps_adv; 2*(eps_adv + eps) < delta_adv <= 1;"
+    given="1/1000 <= 2*eps <= eps_adv; 2*(eps_adv + eps) < delta_adv <= 1;"
     " floor(1/delta_adv) == 1/delta_adv; floor(delta_adv/(2*eps)) == delta_adv/(2*eps)",
     at={"eps": "1/320", "eps_adv": 0.04, "delta_adv": [0.1, 0.25]},
     measured_by="P(last_guess_error(eps, eps_adv, delta_adv) <= eps_adv)",

@@ -1,6 +1,7 @@
-"""Theorem 3 (B.2). With signs that are right with probability p, the bound is divided by c(p)."""
+"""Theorem 3 (B.2). With signs that are right with probability p, the bound is divided by c(p).
 
-from fractions import Fraction
+The hypotheses, the learner and the adversary are those of Theorem 2.
+"""
 
 from numpy.random import Generator
 
@@ -13,18 +14,74 @@ from verify.models.optimization import (
     play,
 )
 
-from . import ON_OUR_PROTOCOLS, paper
-from .figures_lower_bounds import noisy_over_eps, noisy_over_level, queries_used
+from . import lemma_3_oracles, paper
+from .figures_lower_bounds import noisy_over_eps, noisy_over_level
+from .grid import noisy_runs
+from .lemma_1_sampling import QUERIES_IN_BALL
 from .searches import SEARCH, SIMULATED_INFORMATION
+from .theorem_2_a_packing import ACCURATE
+from .theorem_2_bisection import (
+    ADVERSARY,
+    ESTIMATE,
+    FEW_IN_THE_BALL,
+    IN_ITS_BALL,
+    LEARNT,
+    NATURE,
+    NEEDED,
+    QUERIES,
+)
 
-THEOREM = "0 < eps <= eps_adv; 2*eps_adv < delta_adv <= 1; 0 < delta <= 1/2; 1/2 < p < 1"
-INSTANCE = {"eps": 1e-4, "eps_adv": 0.04, "delta": 0.05, "delta_adv": 0.1, "p": 0.9}
-INSTANCES: list[dict[str, object]] = [
-    {**INSTANCE, "eps": [1e-4, 1e-6], "delta_adv": [0.1, 0.25], "p": [0.75, 0.6, 0.9]},
-    {**INSTANCE, "delta": 0.2},
-    {**INSTANCE, "delta_adv": 0.49},
-]
+NOISY_SIGNS = f"1/2 < p < 1; Y[t] ~ {lemma_3_oracles.noisy('ind(X[t] >= x_star)')} for t in 1..T"
+ON_THE_GRID = (
+    "with A = x_star, Lo = 2*(K - 1)*eps_adv, Hi = 2*K*eps_adv, N = N, "
+    "Z = nearest(X_hat, K, N, eps, eps_adv)"
+)
+RUNS = {"U": 0, "K, M, X, Y, X_hat": noisy_runs}
+RUN = {**RUNS, "T": 65, "eps": "1/2^12", "eps_adv": 0.25, "delta": 0.2, "delta_adv": 0.5, "p": 0.9}
 
+with paper.given(f"{NATURE}; {NOISY_SIGNS}; {QUERIES}; {ESTIMATE}; {ACCURATE}"):
+    paper.claim(
+        "sco.noisy-bisection.in-ball",
+        f"c(p)*{QUERIES_IN_BALL} >= {NEEDED}",
+        by=[IN_ITS_BALL, *LEARNT, f"sco.information.noisy-sign {ON_THE_GRID}"],
+        uses=["sco.bisection.learnt", "sco.information.noisy-sign", "sco.c-of-p.information"],
+        title="An accurate learner makes about log(ε_adv/ε)/c(p) queries in the ball",
+        where="Eqs. (26) and (33)",
+    )
+    paper.claim(
+        "sco.noisy-bisection",
+        f"T >= {NEEDED}/(delta_adv*c(p))",
+        given=ADVERSARY,
+        at=RUN,
+        draws=256,
+        by=["c(p) > 0", "sco.noisy-bisection.in-ball", *FEW_IN_THE_BALL],
+        uses=["sco.sampling.ball-centre", "sco.noisy-bisection.in-ball"],
+        figure=[noisy_over_eps, noisy_over_level],
+        theorem="Theorem 3",
+        caveat="reconstruction",
+        title="The lower bound for noisy signs",
+        where="Theorem 3",
+        note="It holds for every learner that makes T queries, as Theorem 2 does.",
+    )
+    paper.claim(
+        "sco.noisy-bisection.capacity.in-ball",
+        f"(log(2) - h(p))*{QUERIES_IN_BALL} >= {NEEDED}",
+        at=RUN,
+        draws=256,
+        by=[IN_ITS_BALL, *LEARNT, f"sco.information.capacity {ON_THE_GRID}"],
+        title="The same number of queries in the ball, with the capacity in place of c(p)",
+        where="Beside Theorem 3",
+    )
+    paper.claim(
+        "sco.noisy-bisection.capacity",
+        f"T >= {NEEDED}/(delta_adv*(log(2) - h(p)))",
+        given=ADVERSARY,
+        at=RUN,
+        draws=256,
+        by=["log(2) - h(p) > 0", "sco.noisy-bisection.capacity.in-ball", *FEW_IN_THE_BALL],
+        title="The same bound with the capacity in place of c(p)",
+        where="Beside Theorem 3",
+    )
 
 paper.claim(
     "sco.c-of-p.information",
@@ -50,48 +107,11 @@ paper.claim(
 )
 
 
-@paper.exact(within=(0, None))
-def noisy_queries(eps: Fraction, delta: Fraction, delta_adv: Fraction, p: Fraction) -> int:
-    """The queries that noisy replicated bisection makes, counted in a run. It never varies."""
-    setting = Setting(eps=float(eps), delta=float(delta), delta_adv=float(delta_adv), p=float(p))
-    return queries_used(noisy_replicated_bisection, noisy_sign, setting)
-
-
-paper.claim(
-    "sco.noisy-bisection",
-    "noisy_queries(eps, delta, delta_adv, p)"
-    " >= ((1 - delta)*log(eps_adv/eps) - log(2))/(delta_adv*c(p))",
-    given=THEOREM,
-    at=INSTANCES,
-    uses=[
-        "sco.sampling",
-        "sco.fano",
-        "sco.information.uniform",
-        "sco.packing.per-ball",
-        "sco.packing.per-ball.mended",
-        "sco.sampling.ball-centre",
-        "sco.fano.averaged",
-        "sco.c-of-p.information",
-        "sco.noisy-bisection.accurate",
-        "sco.noisy-bisection.private",
-    ],
-    figure=[noisy_over_eps, noisy_over_level],
-    title="The lower bound for noisy signs",
-    where="Theorem 3",
-    unchecked=ON_OUR_PROTOCOLS,
+PROTOCOL = (
+    "1e-9 <= eps <= eps_adv; 1/20 <= delta_adv <= 1; 2*eps_adv < 1/ceil(1/delta_adv); "
+    "1e-6 <= delta <= 1/2; 0.7 <= p < 1"
 )
-
-paper.claim(
-    "sco.noisy-bisection.capacity",
-    "noisy_queries(eps, delta, delta_adv, p)"
-    " >= ((1 - delta)*log(eps_adv/eps) - log(2))/(delta_adv*(log(2) - h(p)))",
-    given=THEOREM,
-    at=INSTANCES,
-    uses=["sco.sampling.ball-centre", "sco.fano.averaged", "sco.c-of-p.capacity.information"],
-    title="The same bound with the capacity in place of c(p)",
-    where="Theorem 3, strengthened",
-    unchecked=ON_OUR_PROTOCOLS,
-)
+INSTANCE = {"eps": 1e-4, "eps_adv": 0.04, "delta": 0.05, "delta_adv": 0.1, "p": 0.9}
 
 
 @paper.sampler(within=(0, 1))
@@ -116,7 +136,7 @@ def noisy_guess_error(
 paper.claim(
     "sco.noisy-bisection.accurate",
     "P(noisy_error(eps, delta, delta_adv, p) >= eps) <= delta",
-    given=THEOREM,
+    given=PROTOCOL,
     at={**INSTANCE, "delta": 0.2},
     draws=4096,
     title="Noisy replicated bisection is accurate, so the bound applies to it",
@@ -126,7 +146,7 @@ paper.claim(
 paper.claim(
     "sco.noisy-bisection.private",
     "P(noisy_guess_error(eps, eps_adv, delta, delta_adv, p) <= eps_adv) <= delta_adv",
-    given=THEOREM,
+    given=PROTOCOL,
     at={**INSTANCE, "delta_adv": 0.49},
     draws=2000,
     title="Noisy replicated bisection holds a last-phase guess to δ_adv",

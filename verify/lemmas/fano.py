@@ -16,6 +16,12 @@ H_OF_Q = "-xlogy(q, q) - xlogy(1 - q, 1 - q)"
 H_OF_DELTA = "-delta*log(delta) - (1 - delta)*log(1 - delta)"
 
 paper.claim(
+    "uniform-chances",
+    "P(X == j) == 1/N for j in 1..N",
+    given="N integer; N >= 1; X random; X ~ DiscreteUniform(1, N)",
+    title="The chances of a uniform variable",
+)
+paper.claim(
     "uniform-entropy",
     "entropy(X) == log(N)",
     given=UNIFORM,

@@ -6,8 +6,9 @@ from verify.kernel.general.leaves import is_open
 from verify.prove.general.information import channels, divergences, entropies, named_laws, pointwise
 from verify.prove.general.information.goals import IN_DENSITIES, is_quantity, is_settled, quantities
 from verify.prove.general.information.means import by_variation
+from verify.prove.general.linear import by_adding_up
 from verify.prove.general.pages import LIGHT, Page, Proof
-from verify.prove.general.probability.moves import AT_AN_OUTCOME
+from verify.prove.general.probability.moves import AT_AN_OUTCOME, has_mean
 from verify.prove.general.probability.search import ChanceSearch
 from verify.terms import tree
 
@@ -15,6 +16,8 @@ from verify.terms import tree
 class InformationSearch(ChanceSearch):
     def _by_logic(self, page: Page, level: int) -> Proof | None:
         goal = page.state.goal
+        if (quantities(goal) or has_mean(goal)) and (proof := by_adding_up(page)):
+            return proof
         if proof := named_laws.close(page, level):
             return proof
         if is_settled(page) or page.is_marked(AT_AN_OUTCOME) or page.is_marked(IN_DENSITIES):

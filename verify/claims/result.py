@@ -158,6 +158,7 @@ class ClaimResult:
     links: list[Link] = field(default_factory=list)  # Only if the statement has several parts.
     typed: Typed | None = None
     unfilled: list[str] = field(default_factory=list)  # The clauses that kept it from a check.
+    convention: str = ""  # What the statement assumes without saying so.
 
     def __bool__(self) -> bool:
         """True only if the statement held, so that `assert check(...)` can fail."""

@@ -2,7 +2,8 @@
 
 Nothing here searches. A hypothesis over infinitely many indices or points becomes goals about
 numbers, for which a certificate `{"proofs": [...], "invariants": {...}}` holds what algebra lacks.
-Its `"drawn"` names variables whose stated laws need no check, if only the hypotheses matter.
+If only the hypotheses matter, its `"drawn"` names variables whose stated laws need no check, and
+its `"freed"` families whose independence needs none.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ from verify.intervals.stored import Bounds, Witness
 from verify.kernel import reading
 from verify.kernel.general.definedness import assumed_finite, demands
 from verify.kernel.instances.drawn import hypotheses_left
+from verify.kernel.instances.freed import without_independence
 from verify.kernel.instances.outcomes import at_each_outcome
 from verify.kernel.instances.premises import Premises, Proofs
 from verify.kernel.instances.spaces import Space
@@ -38,6 +40,8 @@ from verify.language.printing import to_text
 from verify.terms import logic, tree
 from verify.terms.sequent import Assertion
 from verify.terms.tree import Formula, Relation, Sort
+
+INVALID_LAW = "A stated law is undefined"
 
 
 @dataclass(frozen=True)
@@ -68,9 +72,14 @@ def require_hypotheses(
     proofs: Proofs | None = None,
 ) -> None:
     with _declining():
-        names = reading.typed(reading.typed(certificate, dict).get("drawn", []), list)
-        drawn = {reading.typed(name, str) for name in names}
+        data = reading.typed(certificate, dict)
+        drawn, freed = (
+            {reading.typed(name, str) for name in reading.typed(data.get(key, []), list)}
+            for key in ("drawn", "freed")
+        )
+        need(not (drawn and freed), "an instance has drawn variables or freed ones, not both")
         left = hypotheses_left(assertion, drawn) if drawn else assertion.hypotheses
+        left = without_independence(assertion, freed) if freed else left
         _model(assertion, left, point, certificate, proofs)
 
 
@@ -104,7 +113,7 @@ def examine(
         try:
             for demand in demands(assertion):
                 if found := _failure(truth, at_each_outcome(demand, count), {}):
-                    cause = f"A stated law is undefined: it needs {to_text(demand)}"
+                    cause = f"{INVALID_LAW}: it needs {to_text(demand)}"
                     return Finding(None, where=found.where, cause=cause)
                 truth.show(at_each_outcome(demand, count), {}, True)
             if found := _failure(truth, formula, {}):

@@ -45,7 +45,10 @@ class ChanceBuilder(GeneralBuilder):
         parts = branches(node)
         match node.data:
             case "surely":
-                return tree.Surely(self.formula(parts[0]))
+                match body := self.formula(parts[0]):
+                    case tree.Implication(premise, conclusion) if not is_random(premise):
+                        return tree.Implication(premise, tree.Surely(conclusion))
+                return tree.Surely(body)
             case "integrable":
                 return self.sorted(tree.Integrable(self.expression(parts[0])), node)
             case "determined":
@@ -81,7 +84,11 @@ class ChanceBuilder(GeneralBuilder):
             problem = f"{node.children[0]} is an arbitrary law, which stands only in a divergence,"
             raise self.error(node, f"{problem} or alone in a clause such as `X ~ p` in `given`.")
         if node.data == "call" and node.children[0] == "Categorical":
-            raise self.error(node, "Categorical is stated in `given`: A ~ Categorical(p, k).")
+            raise self.error(
+                node,
+                "Categorical is stated in `given`: A ~ Categorical(p, k). Write a divergence "
+                "as its sum, such as sum(p[j]*log(p[j]/q[j]), j, 1, k), or declare `p, q law`.",
+            )
         return super().law(node)
 
     def law_of_variable(self, node: Syntax) -> tree.AnyLaw | tree.Categorical:
@@ -92,7 +99,8 @@ class ChanceBuilder(GeneralBuilder):
         self._count(cast(Token, node.children[0]), branches(node), ("p", "k"))
         family, count = branches(node)
         if family.data not in ("name", "indexed"):
-            raise self.error(family, "Name the family of the chances, as in Categorical(p, k).")
+            problem = "Name the family of the chances, as in Categorical(p, k), and give them in"
+            raise self.error(family, f"{problem} a clause, such as `p[j] = 1/k` or `p[1] == 1/3`.")
         one = Tree("number", [cast(Token, family.children[0]).update(value="1")])
         span = Tree[Token]("span", [one, count])
         return tree.Categorical(self._slice(Tree("indexed", [*family.children, span]), span))

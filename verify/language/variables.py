@@ -15,7 +15,6 @@ from verify.library import LAWS
 from verify.terms import logic, tree
 from verify.terms.tree import Sort
 
-FINITE = "Each mean, variance, divergence and information that is named is assumed to be finite."
 _SHORT_FORMS = {"eps": "epsilon", "lam": "lambda", "lamda": "lambda", "sig": "sigma"}
 # One of each, and a family of them.
 _KINDS = {
@@ -102,7 +101,7 @@ def misreadings(statement: Statement) -> list[str]:
                         f"In {to_text(node)} the second parameter is the standard deviation, "
                         "and not the variance."
                     )
-    return list(dict.fromkeys(warnings)) + [FINITE] * statement.assumes_finite
+    return list(dict.fromkeys(warnings))
 
 
 def _kind(unknown: tree.Unknown, statement: Statement) -> str:

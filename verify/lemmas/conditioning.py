@@ -50,3 +50,24 @@ paper.claim(
     ],
     title="Conditioning lowers the second moment",
 )
+# Likewise, since A and B need have no means.
+paper.claim(
+    "conditional-tangent",
+    "A + B*E[X given H] <= E[Y given H]",
+    given="X, Y, A, B, H random; A determined by H; B determined by H; A + B*X <= Y; "
+    "w = 1/(1 + A^2 + B^2)",
+    by=[
+        "0 <= w <= 1",
+        "-1 <= w*A <= 1",
+        "-1 <= w*B <= 1",
+        "E[w*(Y - A - B*X) given H] >= 0",
+        "E[w*(Y - A - B*X) given H] == w*(E[Y given H] - A - B*E[X given H])",
+    ],
+    title="A line with known coefficients stays below, in the conditional mean",
+)
+paper.claim(
+    "conditional-jensen",
+    "f(E[X given H]) <= E[f(X) given H]",
+    given="X, H random; f convex",
+    title="Jensen's inequality, conditionally",
+)

@@ -41,6 +41,13 @@ paper.claim(
 )
 
 paper.claim(
+    "hockey-stick-triangle",
+    "HockeyStick(p, r, c) <= HockeyStick(p, q, a) + exp(a)*HockeyStick(q, r, b)",
+    given=f"{THREE}; a + b <= c",
+    title="The triangle inequality behind group privacy",
+)
+
+paper.claim(
     "pinsker-tangent",
     "KL(p, q) >= 4*t*TV(p, q) - 2*t^2",
     given=LAWS,

@@ -7,6 +7,12 @@ paper = Paper("Moments")
 BELOW_THE_MEAN = "X, Y, Z random; X >= 0; Y >= 0; Z^2 <= X*Y"
 
 paper.claim("exp-increasing", "exp(x) <= exp(y)", given="x <= y", title="The exponential increases")
+paper.claim(
+    "exp-below",
+    "a*exp(x) <= 1",
+    given="a > 0; x <= -log(a)",
+    title="A bound on an exponent by a logarithm",
+)
 paper.claim("exp-tangent", "1 + x <= exp(x)", title="The exponential lies above its tangent")
 paper.claim(
     "bounded-factor",
@@ -28,6 +34,20 @@ paper.claim(
     "exp(s*X + c) integrable",
     given="X random; a <= X <= b",
     title="The exponential of a bounded variable",
+)
+paper.claim(
+    "shifted-exponential",
+    "exp(X + c) integrable",
+    given="X random; exp(X) integrable",
+    by=["exp(X + c) == exp(c)*exp(X)"],
+    title="A constant in the exponent keeps the mean finite",
+)
+paper.claim(
+    "shifted-mgf",
+    "E[exp(X + c)] <= exp(w + c)",
+    given="X random; E[exp(X)] <= exp(w)",
+    by=["E[exp(X + c)] == exp(c)*E[exp(X)]"],
+    title="A constant in the exponent moves the bound",
 )
 paper.claim(
     "square-integrable",

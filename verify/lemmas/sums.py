@@ -59,6 +59,50 @@ paper.claim(
     title="The mean of a product of independent variables",
 )
 paper.claim(
+    "constant-product",
+    "prod(c, i, m, n) == c^(n - m + 1)",
+    given=RANGE,
+    by=[f"prod(c, i, m, k) == c^(k - m + 1) {SO_FAR}"],
+    title="A product of equal factors",
+)
+EVERY = "X[i] > 0 for i in m..{}"
+paper.claim(
+    "last-condition",
+    f"ind({EVERY.format('k')}) == ind({EVERY.format('k - 1')})*ind(X[k] > 0)",
+    given="m, k integer; m <= k",
+    by=[
+        f"X[k] > 0 implies ind({EVERY.format('k')}) == ind({EVERY.format('k - 1')})",
+        f"X[k] <= 0 implies ind({EVERY.format('k')}) == 0",
+    ],
+    title="The indicator of an intersection, with its last event apart",
+)
+paper.claim(
+    "conditions-as-factors",
+    f"ind({EVERY.format('n')}) == prod(ind(X[i] > 0), i, m, n)",
+    given=RANGE,
+    by=[
+        "last-condition",
+        f"ind({EVERY.format('k')}) == ind({EVERY.format('k - 1')})*ind(X[k] > 0) for k in m..n",
+        f"ind({EVERY.format('k')}) == prod(ind(X[i] > 0), i, m, k) {SO_FAR}",
+    ],
+    title="The indicator of an intersection is a product",
+)
+for name, sign in (("intersection", "=="), ("unlikely-intersection", "<=")):
+    paper.claim(
+        name,
+        f"P({EVERY.format('n')}) {sign} prod(c[i], i, m, n)",
+        given=f"{INDEPENDENT}; X[i] == ind(X[i] > 0) for i in m..n; "
+        f"E[X[i]] {sign} c[i] for i in m..n",
+        by=[
+            "conditions-as-factors with X[i] = X[i]",
+            f"P({EVERY.format('n')}) == E[prod(ind(X[i] > 0), i, m, n)]",
+            "P(X[i] > 0) == E[X[i]] for i in m..n",
+            f"0 <= P(X[i] > 0) {sign} c[i] for i in m..n",
+            f"prod(P(X[i] > 0), i, m, n) {sign} prod(c[i], i, m, n)",
+        ],
+        title=f"{'The' if sign == '==' else 'A bound on the'} chance of several independent events",
+    )
+paper.claim(
     "exponential-of-sum",
     "exp(c + sum(X[i], i, m, n)) integrable",
     given=f"{INDEPENDENT}; exp(X[i]) integrable for i in m..n",

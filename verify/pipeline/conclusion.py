@@ -30,6 +30,8 @@ from verify.terms import tree
 
 _DEFAULT_SECONDS = {Effort.QUICK: 120.0, Effort.STANDARD: 120.0, Effort.DEEP: 1800.0}
 
+_FINITE = "Each mean, variance, divergence and information that is named is assumed to be finite."
+
 
 def time_limit(claim: Claim, settings: Settings) -> float:
     return settings.timeout or claim.timeout or _DEFAULT_SECONDS[settings.effort]
@@ -119,6 +121,7 @@ def conclude(
         not_checked=gaps,
         trusts=sorted({name for item in evidence for name in item.trusts}),
         warnings=warnings,
+        convention=_FINITE * claim.statement.assumes_finite,
         follows_from=list(judgement.follows_from),
     )  # fmt: skip
     return with_links(result, len(claim.statement.parts))

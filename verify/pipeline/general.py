@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from verify.claims.evidence import Evidence, Method, Outcome
@@ -16,6 +16,7 @@ from verify.kernel.reading import CertificateError
 from verify.kernel.theorem import Theorem, check_assertion
 from verify.limits import OutOfTime, alarm
 from verify.pipeline.assertions import is_finite
+from verify.pipeline.divergent import divergent_mean
 from verify.prove.general import Attempt, find_proof, for_part
 from verify.prove.general.explanation import explained
 from verify.refute.general import find_fault, member_of
@@ -48,6 +49,7 @@ class Decision:
     searches: bool = True
     proves: bool = True
     found: dict[int, list[Evidence]] = field(default_factory=dict)
+    _looked_at: set[int] = field(default_factory=set)
 
     @property
     def evidence(self) -> list[Evidence]:
@@ -64,7 +66,7 @@ class Decision:
             self._prove(self.whole, members)
         # Lemmas may be false, so a proof that uses them is no reason to stop looking.
         doubted = [part for part in self.found if self._is_doubted(part)]
-        self._search(_CLOSER, sorted({*self._open(), *doubted}))
+        self._look_closer(sorted({*self._open(), *doubted}), members)
         for part in members if len(self.parts) > 1 else ():
             if part in self._open():
                 self._prove(self.parts[part], {part: members[part]})
@@ -93,6 +95,17 @@ class Decision:
             if fault := find_fault(self.parts[part], rounds):
                 self._note(part, fault)
 
+    def _look_closer(self, parts: list[int], members: dict[int, dict[str, Any]]) -> bool:
+        """Once for each part. Returns whether one of them is false or undefined."""
+        for part in [one for one in parts if self.searches and one not in self._looked_at]:
+            fault = find_fault(self.parts[part], _CLOSER)
+            if not fault and part in members and part in self._open():
+                fault = divergent_mean(self.parts[part], members[part]["point"])
+            if fault:
+                self._note(part, fault)
+            self._looked_at.add(part)
+        return not set(parts) <= set(self._open())
+
     def _members(self) -> Iterator[tuple[int, dict[str, Any]]]:
         for part in self._open():
             if isinstance(member := member_of(self.parts[part]), Evidence):
@@ -118,12 +131,13 @@ class Decision:
         started = time.monotonic()
         try:
             with alarm(self._proof_seconds()):
-                attempt = find_proof(goal, self.hints, self.effort)
+                is_refuted = partial(self._look_closer, list(members), members)
+                attempt = find_proof(goal, self.hints, self.effort, is_refuted)
         except OutOfTime as error:
             left = getattr(error, "__notes__", [])[:1]
             attempt = Attempt(None, " ".join([_LATE, *left]))
-        for part, member in members.items():
-            found = self._checked(attempt, goal, self.parts[part], member)
+        for part in [one for one in members if one in self._open()]:
+            found = self._checked(attempt, goal, self.parts[part], members[part])
             self._note(part, replace(found, seconds=round(time.monotonic() - started, 3)))
             started = time.monotonic()
 

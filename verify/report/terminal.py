@@ -150,6 +150,7 @@ def claim_in_full(claim: ClaimResult, *, steps: bool = True) -> list[Line]:
         ("Where", "\n".join(wording.definitions)),
         ("Quantities", "\n".join(f"{k}: {v}" if v else k for k, v in wording.quantities.items())),
         ("Variables", "\n".join(f"{name}: {span}" for name, span in claim.variables.items())),
+        ("Convention", claim.convention),
         ("Set", _point(claim.pinned)),
         ("Cited from", wording.cited),
         ("By", "\n".join(wording.by)),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -41,6 +41,7 @@ _BUDGETS = {Effort.QUICK: 1500, Effort.STANDARD: 1500, Effort.DEEP: 30_000}
 # The depth of the tactics, and the steps of each call of the prover for numbers.
 _ROUNDS = ((0, 60), (1, 800), (2, 800), (3, 800), (2, 3000), (4, 800), (3, 6000))
 _MANY_STEPS = 6
+_BEFORE_A_PAUSE = 200
 
 
 @dataclass(frozen=True)
@@ -54,9 +55,12 @@ class Attempt:
 
 
 def find_proof(
-    assertion: Assertion, hints: Sequence[Hint] = (), effort: Effort = Effort.STANDARD
+    assertion: Assertion,
+    hints: Sequence[Hint] = (),
+    effort: Effort = Effort.STANDARD,
+    is_refuted: Callable[[], bool] | None = None,
 ) -> Attempt:
-    """The same input gives the same answer."""
+    """The same input gives the same answer. `is_refuted` is asked once, if a proof comes slowly."""
     is_of_chance = chance.has_chance(assertion.formula, *assertion.hypotheses)
     kind = ChanceSearch if is_of_chance else Search
     steps = (hint.formula for hint in hints if isinstance(hint, Show))
@@ -93,6 +97,7 @@ def find_proof(
                 for missing in (lemmas.apply(page, in_densities(page, hint), *later) or [])[:1]:
                     notes.append(f"{hint.name} would apply if {shown(missing)} were shown.")
     search.budget = _BUDGETS[effort]
+    search.pause = (search.budget - _BEFORE_A_PAUSE, is_refuted) if is_refuted else None
     with suppress(Exhausted):
         add_reweighed(page, assertion.formula)
     if (proof := _proved(page, search, assertion.formula)) is None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -34,6 +35,8 @@ class Search:
     def __init__(self, advised: list[str]) -> None:
         self.advised, self.steps, self.budget = advised, 0, 0.0
         self.stuck_step: Formula | None = None
+        # Once the budget falls so low, this is asked whether the goal has been refuted.
+        self.pause: tuple[float, Callable[[], bool]] | None = None
         self.memory: dict[Any, Any] = {}
         self._labels: dict[object, str] = {}
         self._proofs: dict[Any, list[Proof]] = {}
@@ -51,6 +54,9 @@ class Search:
 
     def spend(self, work: float) -> None:
         self.budget -= work
+        if self.pause and self.budget < self.pause[0]:
+            is_moot, self.pause = self.pause[1], None
+            self.budget = -1 if is_moot() else self.budget
         if self.budget < 0:
             raise Exhausted
 

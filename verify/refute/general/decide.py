@@ -11,16 +11,20 @@ from typing import Any
 from verify.claims.evidence import Evidence, Method, Outcome, Witness
 from verify.claims.instances import describe
 from verify.claims.result import Effort
+from verify.kernel.general.definedness import assumed_finite
+from verify.kernel.models import INVALID_LAW
 from verify.kernel.reading import CertificateError
 from verify.kernel.theorem import check_assertion
 from verify.language.instances import CHANCES, OUTCOME, choice_key, list_items
 from verify.language.printing import to_text
+from verify.library import LAWS
 from verify.refute import decide as scalar
 from verify.refute.general.newton import Persistence
 from verify.refute.general.plans import Outline, Plan
 from verify.refute.general.search import Round, Search
-from verify.refute.general.spaces.search import SpaceSearch, without_drawn
+from verify.refute.general.spaces.search import SpaceSearch, without_drawn, without_freed
 from verify.refute.general.writing import Checked
+from verify.terms import chance, tree
 from verify.terms.logic import negated
 from verify.terms.sequent import Assertion
 from verify.terms.tree import ZERO, Relation, is_elementary
@@ -50,18 +54,25 @@ def member_of(assertion: Assertion) -> dict[str, Any] | Evidence:
     left, drawn = without_drawn(assertion)
     outline, extra = Outline(left, with_claim=False), {"drawn": drawn} if drawn else {}
 
-    def first(budget: Round, number: int, plans: Iterator[Plan]) -> Checked | None:
+    def first(
+        outline: Outline, extra: dict[str, list[str]], plans: Iterator[Plan], number: int
+    ) -> Checked | None:
+        budget = _MEMBER if number else replace(_MEMBER, work=_MEMBER.work // 10)
         search = _search(outline, budget, number)
         search.certifier.assertion, search.certifier.extra = assertion, extra
         return next(search.members(plans), None)
 
-    found = first(replace(_MEMBER, work=_MEMBER.work // 10), 0, outline.plans())
+    found = first(outline, extra, outline.plans(), 0)
+    if found is None and (freed := without_freed(assertion)):
+        # With fewer hypotheses, and far fewer outcomes.
+        outline, extra = Outline(freed[0], with_claim=False), {"freed": freed[1]}
+        found = first(outline, extra, outline.plans(), 0)
     if found is None:
         point = scalar.member_of(outline.numbers)
         if isinstance(point, Evidence) and point.outcome is Outcome.FAULT:
             return _contradiction(assertion)
         plans = outline.plans(fixed=None if isinstance(point, Evidence) else point.stored["point"])
-        found = first(_MEMBER, 1, plans)
+        found = first(outline, extra, plans, 1)
     if found is None and _is_contradictory(assertion):
         return _contradiction(assertion)
     if found is None:
@@ -69,9 +80,21 @@ def member_of(assertion: Assertion) -> dict[str, Any] | Evidence:
             Method.CERTIFIED,
             Outcome.INCONCLUSIVE,
             "No instance was found that satisfies the hypotheses, which may be contradictory. "
-            "If a range in them ends at inf, end it where the statement stops needing it.",
+            + _obstacle(assertion),
         )
     return {"point": found.point, **found.certificate}
+
+
+def _obstacle(assertion: Assertion) -> str:
+    finite = set[str]().union(*map(tree.free_names, assumed_finite(assertion)))
+    for stated in (law for one in assertion.hypotheses for law in chance.laws_stated(one)):
+        law, name = stated.law, stated.variable.name
+        if isinstance(law, tree.Law) and not LAWS[law.family].all_moments and name in finite:
+            return (
+                f"A mean that names {name} is assumed finite, and {to_text(law)} has heavy tails. "
+                "Check that this mean exists."
+            )
+    return "If a range in them ends at inf, end it where the statement stops needing it."
 
 
 def _search(outline: Outline, budget: Round, number: int) -> Search:
@@ -121,6 +144,7 @@ def evidence_of(assertion: Assertion, found: Checked) -> Evidence:
     if finding.truth is None:
         advice = "Narrow the range in `given`, or rewrite the term."
         term, _, cause = finding.cause.partition(": ")
+        advice = "Add that to `given`." if term == INVALID_LAW else advice
         return Evidence(Method.CERTIFIED, Outcome.FAULT, f"{term} {place}: {cause}. {advice}")
     # A hypothesis may need the value that the instance gives already, and a proof no other.
     stored = found.point if "proofs" in found.certificate else point | found.point

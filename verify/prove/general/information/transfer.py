@@ -11,7 +11,12 @@ from dataclasses import replace
 from verify.claims.hints import Use
 from verify.kernel.general.definedness import conditions
 from verify.prove.general.information.goals import IN_DENSITIES, by_step
-from verify.prove.general.information.pointwise import Densities, divergences_in, is_supremum
+from verify.prove.general.information.pointwise import (
+    Densities,
+    divergences_in,
+    is_supremum,
+    laws_of,
+)
 from verify.prove.general.pages import LIGHT, Data, Page
 from verify.prove.general.probability.moves import for_each
 from verify.terms import logic, tree
@@ -23,8 +28,12 @@ def in_densities(page: Page, hint: Use) -> Use:
     laws = _laws(hint)
     if not laws:
         return hint
-    names = {law: tree.fresh(f"d{law.name}", page.state.names) for law in laws.values()}
+    names: dict[tree.Node, str] = {
+        law: tree.fresh(f"d{law.name}", page.state.names) for law in laws.values()
+    }
     terms = divergences_in(page.state.goal, *page.state.known.values())
+    for mixed in (one for one in laws_of(*terms) if isinstance(one, tree.Mixture)):
+        names[mixed] = tree.fresh("dm", {*page.state.names, *names.values()})
     data: Data = {"rule": "densities", "names": {name: law for law, name in names.items()}}
     spaces: list[set[tree.Node]] = [set(names)]
     if any(isinstance(hint.values[name], Template) for name in laws):

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from verify.kernel.general import leaves
+from verify.kernel.general.canonical import polynomial, written
 from verify.prove import elementary
 from verify.prove.general.occurrences import atoms
-from verify.prove.general.pages import EVIDENT, Page, Proof, Verbatim, closing
-from verify.prove.general.probability.moves import by_lemma, has_mean
+from verify.prove.general.pages import EVIDENT, LIGHT, Page, Proof, Verbatim, closing
+from verify.prove.general.probability.moves import by_lemma, grouped, has_mean, tidy
 from verify.prove.general.reduction import Reduction, reduced
-from verify.terms import tree
+from verify.terms import shapes, tree
 from verify.terms.sequent import Sequent
 from verify.terms.tree import Call, Expr, Name, Relation
 
@@ -31,7 +32,28 @@ def by_exponents(page: Page, compare: Callable[[Page], Proof | None]) -> Proof |
             if bound != wanted and (proof := compare(trial.beside(Relation("<=", x, y)))):
                 trial.have(Relation("<=", x, y), proof)
                 is_linked |= bool(by_lemma(trial, "exp-increasing", EVIDENT, x=x, y=y))
+    for size in (
+        () if any(_exponentials(goal)) else islice(_confidences(page, goal), 2 * bool(known))
+    ):
+        for x in (bound.arguments[0] for bound in known):
+            if proof := compare(trial.beside(claim := Relation("<=", x, -Call("log", (size,))))):
+                trial.have(claim, proof)
+                is_linked |= bool(by_lemma(trial, "exp-below", LIGHT, a=size, x=x))
     return trial.closed_by(_with_each_as_a_variable(reduced(trial))) if is_linked else None
+
+
+def _confidences(page: Page, goal: Relation) -> Iterator[Expr]:
+    """Each 2/delta whose logarithm is at hand, where the goal bounds a chance by delta."""
+    allowed = grouped(polynomial(shapes.difference(goal)), has_mean).get(tree.ONE, tree.ONE)
+    allowed = written({monomial: k for monomial, k in polynomial(allowed).items() if monomial})
+    stated = (one for one in page.state.known.values() if isinstance(one, Relation))
+    calls = (part for one in (goal, *stated) for part in tree.walk(one) if isinstance(part, Call))
+    for inside in dict.fromkeys(one.arguments[0] for one in calls if one.function == "log"):
+        if names := tree.free_names(inside) & tree.free_names(allowed):
+            sizes = (inside, tree.ONE / inside)
+            yield from (
+                one for one in sizes if names.isdisjoint(tree.free_names(tidy(one * allowed)))
+            )
 
 
 def _exponentials(node: tree.Node) -> Iterator[Call]:

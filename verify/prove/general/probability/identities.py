@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from verify.kernel.general import canonical
+from verify.kernel.general import canonical, leaves
 from verify.kernel.general.canonical import polynomial, written
 from verify.prove.general import ranges
 from verify.prove.general.occurrences import body_at, summand
@@ -13,7 +13,8 @@ from verify.prove.general.probability import dependence, laws, moves
 from verify.prove.general.probability.integrability import conditions_at_hand, halves
 from verify.prove.general.probability.moves import as_one_sum, by_lemma, factors_of, means, product
 from verify.prove.general.probability.peeling import peeled
-from verify.terms import shapes, tree
+from verify.prove.general.reduction import choose_rewrites
+from verify.terms import chance, logic, shapes, tree
 from verify.terms.sorts import is_vector
 from verify.terms.tree import NOTHING, ONE, Accumulation, Expectation, Expr, Formula, Template
 
@@ -50,14 +51,25 @@ def _of_members(page: Page, over: Accumulation | tree.Fold) -> None:
     if canonical.is_fixed_sum(over) or isinstance(over, tree.Fold):
         ranges.add_count(page, over.lower, over.upper)
         moves.for_each(
-            page, over.lower, over.upper, lambda one, i: add_identities(one, [body_at(over, i)])
+            page, over.lower, over.upper, lambda one, i: _of_member(one, body_at(over, i))
         )
+
+
+def _of_member(page: Page, term: Expr) -> list[Formula]:
+    """A function of means that have values gets one too, since no equation rewrites in a sum."""
+    found = add_identities(page, [term])
+    if not isinstance(term, Expectation):
+        value = written(leaves.in_normal_form(term, choose_rewrites(page)[0]))
+        equation = tree.Relation("==", term, value)
+        found += [equation] * (not moves.has_mean(value) and page.show(equation, DIRECT))
+    return found
 
 
 def _of_mean(page: Page, mean: Expectation) -> bool:
     term, is_free = mean.operand, moves.knows(page, tree.Independent)
     if mean.given != NOTHING:
         return _given(page, term, mean.given, is_free)
+    _add_opposite(page, term)
     if (shorter := peeled(page, term)) is not None:
         return moves.averaged(page, term - shorter, "==", LIGHT)
     return (
@@ -68,6 +80,15 @@ def _of_mean(page: Page, mean: Expectation) -> bool:
         or (is_free and _of_a_product(page, term))
         or _by_conditioning(page, term)
     )
+
+
+def _add_opposite(page: Page, term: Expr) -> None:
+    """Where something is known of the chance of the opposite event."""
+    if chance.is_indicator(term):
+        other = tree.indicator(logic.negated(tree.children(term)[0]))  # type: ignore[arg-type]
+        mean = canonical.canonical(Expectation(other))
+        if any(mean in means(fact) for fact in moves.sure_relations(page)):
+            moves.averaged(page, term + other - ONE, "==", LIGHT)
 
 
 def _given(page: Page, term: Expr, given: Expr, is_free: bool) -> bool:

@@ -127,6 +127,10 @@ def for_each(
 
 def add_instances(page: Page, *nodes: tree.Node) -> None:
     """Of the general facts, at the members and the rates that the nodes name."""
+    for label, formula in list(page.state.known.items()):
+        is_waiting = isinstance(formula, tree.Implication) and _is_of_laws(formula)
+        if is_waiting and label not in page.passing:
+            page.use(label)
     grounding = Grounding(page, 1)
     for node in nodes:
         grounding.note(node)
@@ -138,7 +142,25 @@ def add_instances(page: Page, *nodes: tree.Node) -> None:
             for mine in _exponents(pattern.body):
                 for theirs in exponents:
                     if values := _rate(pattern.variables, mine, theirs):
-                        page.use(label, *values, level=DIRECT)
+                        for fact in (page.use(label, *values, level=DIRECT) or {}).values():
+                            _add_shifted(page, fact, theirs)
+
+
+def _add_shifted(page: Page, fact: Formula, wanted: Expr) -> None:
+    """The same of an exponent that differs by a constant."""
+    values: dict[str, Expr]
+    match fact:
+        case tree.Integrable(tree.Call("exp", (inside,))):
+            name, values = "shifted-exponential", {}
+        case Relation("<=", Expectation(tree.Call("exp", (inside,)), tree.NOTHING), bound) if (
+            isinstance(bound, tree.Call) and bound.function == "exp"
+        ):
+            name, values = "shifted-mgf", {"w": bound.arguments[0]}
+        case _:
+            return
+    if (shift := canonical.canonical(wanted - inside)) != ZERO and not tree.is_random(shift):
+        by_lemma(page, "shifted-exponential", EVIDENT, X=inside, c=shift)
+        by_lemma(page, name, EVIDENT, X=inside, c=shift, **values)
 
 
 def _exponents(node: tree.Node) -> list[Expr]:

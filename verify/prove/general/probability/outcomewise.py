@@ -58,9 +58,17 @@ def tangents(page: Page, gap: Expr, given: Expr) -> Iterator[Expr]:
         if not tree.is_random(term):
             return
         yield term
+        below = {part for one in _denominators(gap) for part in tree.walk(one)}
+        if below & direction.keys():  # A mean that divides may serve as a plain number.
+            above = {one: inner - one for one, inner in direction.items() if one not in below}
+            yield tidy(gap + variation(gap, above))
         for variable, centre in _centres(page, term, given):
             slope = _at(variation(_without_means(term), {variable: ONE}), variable, centre)
             yield tidy(term - slope * (variable - centre))
+
+
+def _denominators(term: Expr) -> list[Expr]:
+    return [one.right for one in tree.walk(term) if getattr(one, "operator", "") == "/"]  # type: ignore[union-attr]
 
 
 def _without_means(term: Expr) -> Expr:

@@ -10,8 +10,10 @@ from verify.prove.general import ranges, termwise
 from verify.prove.general.pages import DIRECT, EVIDENT, LIGHT, Page, Proof
 from verify.prove.general.probability import (
     blocks,
+    conditioning,
     dependence,
     integrability,
+    intersections,
     measures,
     moves,
     outcomewise,
@@ -23,9 +25,9 @@ from verify.prove.general.probability.identities import add_identities
 from verify.prove.general.probability.integrals import by_its_cases
 from verify.prove.general.probability.moves import AT_AN_OUTCOME, at_an_outcome, has_mean, means
 from verify.prove.general.search import Search
-from verify.terms import shapes, tree
+from verify.terms import chance, shapes, tree
 from verify.terms.sorts import is_vector
-from verify.terms.tree import NOTHING, ZERO, Expectation, Expr, Formula, Relation
+from verify.terms.tree import NOTHING, ONE, ZERO, Expectation, Expr, Formula, Relation
 
 _PLAIN = "as numbers"
 
@@ -99,6 +101,8 @@ def _almost_surely(page: Page, goal: tree.Surely, level: int) -> Proof | None:
     moves.add_instances(page, goal)
     if proof := page.finish(EVIDENT):
         return proof
+    if not _conditional_means(goal) and level > DIRECT and (proof := _by_vanishing(page, goal)):
+        return proof
     if not means(goal):
         blocks.add_null_events(page)
         return _as_numbers(page, level)
@@ -112,8 +116,31 @@ def _almost_surely(page: Page, goal: tree.Surely, level: int) -> Proof | None:
         return proof
     if level > DIRECT and not is_vector(shapes.difference(goal.body)):
         gap = termwise.gap_of(page, goal.body)
+        trial = page.copy()
+        if conditioning.add_tangent(trial, gap) and (proof := _as_numbers(trial, DIRECT)):
+            return proof
         tries = _tactics(page, goal.body, gap, conditional[0].given, level)
         return next(filter(None, tries), None) or _as_numbers(page, level)
+    return None
+
+
+def _by_vanishing(page: Page, goal: tree.Surely) -> Proof | None:
+    """What is not negative and has no positive mean is almost surely 0."""
+    names = {one.name for one in moves.variables_of(goal.body)}
+    stated = (one for one in moves.sure_relations(page) if one.operator in ("==", "<=", ">="))
+    for fact in [one for one in stated if not tree.is_random(one)]:
+        for mean in moves.means_as_written(fact):
+            term = tree.children(mean)[0]
+            own = {one.name for one in moves.variables_of(term)}
+            if not (isinstance(mean, Expectation) and own == names) or is_vector(term):
+                continue
+            term = ONE - term if chance.is_indicator(term) and ONE in tree.children(fact) else term
+            trial = page.copy()
+            if _as_numbers(trial.beside(Relation("<=", Expectation(term), ZERO)), LIGHT) and (
+                trial.cite("vanishing mean", LIGHT, X=term)
+                and (proof := _as_numbers(trial, DIRECT))
+            ):
+                return proof
     return None
 
 
@@ -139,6 +166,12 @@ def _of_means(page: Page, level: int) -> Proof | None:
     if isinstance(goal, Relation) and goal.operator != "!=":
         gap = shapes.difference(goal)
         gap = gap if is_vector(gap) else termwise.gap_of(page, goal)
+        trial = ranged.copy()
+        if intersections.add_products(trial, goal) and (proof := _as_numbers(trial, level)):
+            return proof
+        trial = ranged.copy()
+        if conditioning.add_averaged(trial, gap, level) and (proof := _as_numbers(trial, DIRECT)):
+            return proof
         if proof := next(filter(None, _tactics(ranged, goal, gap, NOTHING, level)), None):
             return proof
         found = [mean for one in (goal, *stated) for mean in means(one)]
@@ -191,7 +224,10 @@ def _has_range(term: Expr) -> bool:
 
 
 def _by_lemmas(page: Page, gap: Expr, level: int) -> Iterator[Proof | None]:
+    """Each bound is first compared with the goal directly, as a wrong one is slow to give up."""
+    bounded = []
     for way in tails.ways(page, gap):
-        trial = page.copy()
-        if way(trial):
-            yield _as_numbers(trial, DIRECT) or _as_numbers(trial, level)
+        if way(trial := page.copy()):
+            bounded.append(trial)
+            yield _as_numbers(trial, DIRECT)
+    yield from (_as_numbers(trial, level) for trial in bounded)

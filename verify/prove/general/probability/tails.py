@@ -189,6 +189,13 @@ class _Sum:
     def total(self, term: Expr) -> Expr:
         return total(self.page, term, self.index, self.lower, self.upper)
 
+    def spread(self, term: Expr) -> Expr:
+        """Its total, or a bound on that where the total itself may be 0."""
+        whole = self.total(term)
+        if self.page.attempt(Relation(">", whole, ZERO), DIRECT):
+            return whole
+        return Bounds(self.page, lambda atom: isinstance(atom, tree.Accumulation)).stated(whole)
+
     def most(self, mean: Expr) -> Expr | None:
         """A bound on a mean of one term, or else that mean in its plainest form."""
         add_identities(self.inner, [mean])
@@ -227,6 +234,7 @@ def _as_sum(page: Page, excess: Expr) -> _Sum | None:
     if (found := as_one_sum(excess)) is None:
         return None
     member, lower, upper, rest = found
+    page.show(Relation("<=", lower, upper), DIRECT)  # A sample size may be bounded by a formula.
     ranges.add_count(page, lower, upper)
     inner, index = moves.at_an_index(page, lower, upper)
     return _Sum(page, inner, index, member, lower, upper, -rest)
@@ -237,7 +245,7 @@ def _hoeffding(page: Page, excess: Expr) -> object:
     if not (one := _as_sum(page, excess)) or not (ends := Bounds(one.inner).both(one.term)):
         return None
     values: Values = {"a": one.family(ends[0]), "b": one.family(ends[1])}
-    values["v"] = one.total(tidy(ends[1] - ends[0]) ** 2)
+    values["v"] = one.spread(tidy(_width(one.inner, one.term) or ends[1] - ends[0]) ** 2)
     past = past_of(page, one.member, one.lower, one.upper)
     mean = one.most(Expectation(one.term, past.at(one.index) if past else NOTHING))
     if mean is None or tree.is_random(mean):
@@ -265,7 +273,7 @@ def _by_variance(page: Page, excess: Expr, name: str) -> object:
         "t": tidy(one.threshold - one.total(mean)),
         "c": one.threshold,
     }
-    return one.apply(f"{name}-general", b=most, v=one.total(square), **values)
+    return one.apply(f"{name}-general", b=most, v=one.spread(square), **values)
 
 
 def _proxy(page: Page, term: Expr) -> tuple[Expr, Expr] | None:
@@ -297,7 +305,7 @@ def _subgaussian(page: Page, excess: Expr) -> object:
         values: Values = {
             "u": one.family(found[0]),
             "w": one.family(found[1]),
-            "v": one.total(found[1]),
+            "v": one.spread(found[1]),
         }
         distance = tidy(one.threshold - one.total(found[0]))
         return one.apply("subgaussian-sum", t=distance, c=one.threshold, **values)

@@ -111,7 +111,9 @@ class SpaceDraft(Outcomes, Draft):
             return later
         if member not in self.columns:
             readings = self.frame.readings.get(member) or [()] * len(self.outcomes)
-            if member[1] is None and (name in self.outline.endless or sort is Sort.VECTOR):
+            is_sliced = self.outline.with_claim or name in _sliced(self.outline.assertion)
+            is_endless = name in self.outline.endless or sort is Sort.VECTOR
+            if member[1] is None and is_endless and is_sliced:
                 readings = [()] * len(self.outcomes)
             self.columns[member] = [self._value(member, sort, one) for one in readings]
         return self.columns[member][int(place.value) - 1]
@@ -380,6 +382,13 @@ def _made_whole(assertion: Assertion) -> set[str]:
             case Relation("==", tree.Call("floor", (tree.Random(name) as inside,)), other):
                 found |= {name} if other == inside else set()
     return found
+
+
+@lru_cache(maxsize=64)
+def _sliced(assertion: Assertion) -> set[str]:
+    """The families that a hypothesis takes together, whose late members must be constant."""
+    nodes = (node for one in assertion.hypotheses for node in tree.walk(one))
+    return set[str]().union(*(tree.free_names(one) for one in nodes if isinstance(one, tree.Slice)))
 
 
 def _plainest(value: Expr) -> Expr:

@@ -10,6 +10,7 @@ from typing import cast
 
 from verify.kernel.general.definedness import demands
 from verify.kernel.instances.drawn import hypotheses_left
+from verify.kernel.instances.freed import independent_family, without_independence
 from verify.kernel.reading import CertificateError
 from verify.library import LAWS
 from verify.refute.general.drafts import Draft
@@ -136,6 +137,15 @@ def without_drawn(assertion: Assertion) -> tuple[Assertion, list[str]]:
             valid = [one for one in demands(assertion) if tree.free_names(one).isdisjoint(drawn)]
             return replace(assertion, hypotheses=(*left, *valid)), drawn
     return assertion, []
+
+
+def without_freed(assertion: Assertion) -> tuple[Assertion, list[str]] | None:
+    """Likewise, where a member need not show that some families are independent."""
+    names = sorted(set(filter(None, map(independent_family, assertion.hypotheses))))
+    with suppress(CertificateError):
+        left = without_independence(assertion, set(names))
+        return (replace(assertion, hypotheses=tuple(left)), names) if names else None
+    return None
 
 
 def _is_discrete(law: tree.Node) -> bool:

@@ -203,6 +203,10 @@ def test_conditional_means_are_established_or_tested(unproved):
             "E[KL(p[K], p[0])] + E[Y] <= 9", "p law; K ~ Bernoulli(1/2); Y ~ p[K]",
             {"p[k]": "Bernoulli(1/(2*k + 2))"}, 3 / 8 + 0.1308 / 2,
         ),
+        (
+            "E[E[X*Y given Y]^2] <= 1", "X, Y random",
+            {"X": "Uniform(0, 1)", "Y": "Uniform(0, 1)"}, 1 / 12,
+        ),
         ("entropy(X) <= 2", "X random; X in 1..4", {"X": "DiscreteUniform(1, 4)"}, np.log(4)),
         (
             "information(X, Y) <= 2", "X, Y random; X in 0..1",
@@ -233,6 +237,7 @@ def test_each_kind_of_term_has_its_true_value(monkeypatch, statement, given, at,
         ("n >= 9 implies E[X[1]] >= 1", "supported"),
         ("E[X[1]] >= 1 or E[X[2]] <= 1/4", "refuted"),
         ("E[X[1] + X[2] given X[1]] <= X[1] + 1/4", "refuted"),
+        ("E[X[1]*X[2] given X[1]]^2 <= X[1]/8", "refuted"),
         ("E[X[1] + X[2] given X[1]] == 1", "refuted"),
         ("E[X[1] + X[2] given X[1]] <= X[1] + 3/4", "undecided"),
     ],

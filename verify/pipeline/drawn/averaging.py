@@ -42,10 +42,12 @@ class Averager:
         found = {}
         for term in (one for one in tree.terms(node) if one in self.unroller.means):
             if (value := self.exact(term, by_hypotheses=True)) is None:
+                advice = " Name it in `given`, as in `E[X] == mu`, and give mu a value in `at`."
                 raise Declined(
                     f"{cast(tree.External, term).function} stands inside another random term, and "
-                    "its value is not known at this instance. Name it in `given`, as in "
-                    "`E[X] == mu`, and give mu a value in `at`."
+                    "no named law gives its value at this instance."
+                    + advice
+                    * (not is_conditional(self.unroller.means[term]))
                 )
             found[term] = value
         return tree.replace_terms(node, found) if found else node
@@ -53,13 +55,17 @@ class Averager:
     def exact(self, term: Expr, by_hypotheses: bool = False) -> Expr | None:
         """The value of a stand-in, as a term that the engines for numbers can enclose."""
         mean = self.unroller.means[term]
-        if isinstance(mean.node, tree.Information) or is_conditional(mean):
-            return None
         try:
             operand = self.operand(mean)
+            if not is_conditional(mean):
+                return self.averaged(operand, frozenset(), by_hypotheses)
+            written = self.unroller.variables(cast(tree.Expectation, mean.node).given, mean.bound)
+            given = [self.settled(one) for one in written]
         except Declined:
             return None
-        return self.averaged(operand, frozenset(), by_hypotheses)
+        # By the tower rule, the mean given more is the one wanted if it needs no more.
+        found = self.averaged(operand, self.columns.roots(given))
+        return found if found and ground.is_function_of(found, given) else None
 
     def averaged(self, term: Expr, kept: Set[str], by_hypotheses: bool = False) -> Expr | None:
         """Its mean given the `kept` draws, which hold all that they depend on themselves."""
@@ -81,6 +87,11 @@ class Averager:
         loose = columns.roots([term]) - kept
         if not loose:
             return term
+        if isinstance(term, tree.Binary) and term.operator in ("*", "/"):
+            mine, theirs = (columns.roots([side]) - kept for side in (term.left, term.right))
+            if not (mine & theirs if term.operator == "*" else theirs):
+                left, right = (self.averaged(side, kept) for side in (term.left, term.right))
+                return left and right and ground.folded(tree.Binary(term.operator, left, right))
         if not loose <= columns.laws.keys() or len(loose) > _MOST_ATOMS.bit_length():
             return None
         order = [name for name in columns.laws if name in loose] if len(loose) > 1 else [*loose]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import cast
 
@@ -10,6 +11,7 @@ from verify.claims.evidence import Measurement, Outcome
 from verify.claims.faults import Declined
 from verify.claims.instances import Instance
 from verify.intervals.interval import Interval
+from verify.language.compounds import is_supremum
 from verify.language.instances import choice_key
 from verify.language.printing import to_text
 from verify.pipeline.drawn.clauses import Clause, has_means, is_conditioned
@@ -104,6 +106,9 @@ def exact_means(world: World, found: Sequence[Comparison], has_route: bool) -> d
         if term in world.means and term not in simulated and (value := world.averager.exact(term)):
             inner = {one: world.columns.values.of(case, one) for one in tree.terms(value)}
             known[term] = case.enclose(value, inner)
+        elif isinstance(term, tree.Divergence) and (term not in simulated or is_supremum(term)):
+            with suppress(Declined):
+                known[term] = world.columns.values.of(case, term)
     return known
 
 

@@ -13,6 +13,7 @@ from verify.language.printing import to_text
 from verify.library import LAWS
 from verify.pipeline.drawn import ground
 from verify.pipeline.drawn.averaging import is_conditional
+from verify.pipeline.drawn.ground import is_function_of
 from verify.pipeline.drawn.piloting import at_likely_centres
 from verify.pipeline.drawn.unrolling import Bound, Mean
 from verify.pipeline.drawn.world import World
@@ -137,17 +138,6 @@ class Excess:
             case tree.Conditional(condition, then, otherwise):
                 return is_factor(condition) and self._is_linear(then) and self._is_linear(otherwise)
         return False
-
-
-def is_function_of(node: tree.Node, given: Sequence[Expr]) -> bool:
-    """Whether it is written in those terms, or in what one of them is a shift or a multiple of."""
-    if not tree.free_names(node):
-        return True
-    known = dict.fromkeys(given, cast(Expr, ZERO))
-    for part in given:
-        varying = [one for one, by in ground.linear(part).items() if by and tree.free_names(one)]
-        known |= dict.fromkeys(varying, ZERO) if len(varying) == 1 else {}
-    return not tree.free_names(ground.replaced(node, known))
 
 
 def _information(world: World, text: str, node: tree.Information, bound: Bound) -> Term:

@@ -112,3 +112,14 @@ def replaced(node: tree.N, values: Mapping[Expr, Expr]) -> tree.N:
     if node in values:
         return cast(tree.N, values[cast(Expr, node)])
     return tree.map_children(node, lambda child: replaced(child, values))
+
+
+def is_function_of(node: tree.Node, given: Sequence[Expr]) -> bool:
+    """Whether it is written in those terms, or in what one of them is a shift or a multiple of."""
+    if not tree.free_names(node):
+        return True
+    known = dict.fromkeys(given, cast(Expr, ZERO))
+    for part in given:
+        varying = [one for one, by in linear(part).items() if by and tree.free_names(one)]
+        known |= dict.fromkeys(varying, ZERO) if len(varying) == 1 else {}
+    return not tree.free_names(replaced(node, known))

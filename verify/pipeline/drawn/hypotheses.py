@@ -18,8 +18,8 @@ from verify.language.printing import to_text
 from verify.pipeline.drawn import ground, testing
 from verify.pipeline.drawn.clauses import Clause, clauses, has_means, is_conditioned
 from verify.pipeline.drawn.columns import support
-from verify.pipeline.drawn.estimands import Excess, estimand, is_function_of, mean_of
-from verify.pipeline.drawn.ground import FALSE, TRUE
+from verify.pipeline.drawn.estimands import Excess, estimand, mean_of
+from verify.pipeline.drawn.ground import FALSE, TRUE, is_function_of
 from verify.pipeline.drawn.testing import Batch, Test
 from verify.pipeline.drawn.unrolling import is_endless
 from verify.pipeline.drawn.world import Missing, World
@@ -115,9 +115,7 @@ class Checklist:
         if isinstance(formula, Relation) and is_conditioned(formula):
             self._conditional(clause, formula)
         elif not isinstance(formula, tree.OfLaws):
-            event = ground.joined(
-                "or", [*map(ground.opposite, clause.guards), world.event(formula, bound)]
-            )
+            event = self._event(clause)
             if tree.free_names(event) or not has_means(formula):
                 self._surely(world.averager.settled(event), clause.text if bound else "")
             else:
@@ -143,6 +141,10 @@ class Checklist:
                 is_bounded = self.columns.range_of(term, assumed=False).is_finite
                 if not is_bounded and world.averager.averaged(term, frozenset()) is None:
                     raise Declined("No sample shows that a mean is finite.")
+
+    def _event(self, clause: Clause) -> Event:
+        event = self.world.event(clause.formula, clause.bound)
+        return ground.joined("or", [*map(ground.opposite, clause.guards), event])
 
     def _variables(self, several: Expr, clause: Clause) -> list[Expr]:
         return [
@@ -213,7 +215,11 @@ class Checklist:
                     self._gaps.setdefault((self._text, event.operator), []).append(gap)
 
     def _conditional(self, clause: Clause, relation: Relation) -> None:
-        excess = Excess(self.world, relation, clause.bound, clause.guards)
+        try:
+            excess = Excess(self.world, relation, clause.bound, clause.guards)
+        except Declined:
+            self._surely(self.world.averager.settled(self._event(clause)), clause.text)
+            return
         if (gaps := excess.exact()) is not None:
             holds = (self.world.compared(relation.operator, gap, ZERO) for gap in gaps)
             event = ground.joined(

@@ -12,7 +12,7 @@ import numpy as np
 
 from verify.claims.faults import Declined
 from verify.empirical import screening
-from verify.empirical.arrays import rough_values
+from verify.empirical.arrays import Flags, rough_values
 from verify.empirical.experiment import Experiment
 from verify.empirical.sources import Floats
 from verify.pipeline.drawn import ground
@@ -43,7 +43,7 @@ def at_likely_centres(world: World, event: Event) -> list[Event]:
         if not isinstance(node, tree.Expr) or [*(form := ground.linear(node))] == [node]:
             if node not in world.means:
                 return tree.map_children(node, centred)
-            form = {cast(Expr, node): Fraction(1)}
+            form = {node: Fraction(1)}
         means = {term: form.pop(term) for term in list(form) if term in world.means}
         if any(is_conditional(world.means[term]) for term in means):
             raise Declined("A conditional mean inside an event cannot be simulated.")
@@ -79,27 +79,27 @@ def worst_event(world: World, excess: Expr, given: Sequence[Expr], operator: str
     parts = parts[-_MOST_GIVEN:] + [ground.total(*parts)] * (len(parts) > 1)
     values, *columns = _drawn(world, [excess, *parts], _TO_CHOOSE)
 
-    def against(candidate: tuple[Event, Floats]) -> float:
-        inside = values[candidate[1] > 0]
+    def against(candidate: tuple[Event, Flags]) -> float:
+        inside = values[candidate[1]]
         score = float(inside.sum() / max(np.linalg.norm(inside), 1e-300))
         return score if "<" in operator else -score if ">" in operator else abs(score)
 
     events = (one for pair in zip(parts, columns, strict=True) for one in _bands(*pair))
-    return max([(TRUE, np.ones(len(values))), *events], key=against)[0]
+    return max([(TRUE, np.ones(len(values), dtype=bool)), *events], key=against)[0]
 
 
-def _bands(term: Expr, values: Floats) -> Iterator[tuple[Event, Floats]]:
+def _bands(term: Expr, values: Floats) -> Iterator[tuple[Event, Flags]]:
     """Each is cut between two values that were drawn, so that no atom lies on its edge."""
     levels = np.unique(np.round(values, 6))
     places = np.searchsorted(levels, np.quantile(values, np.arange(1, 8) / 8) + 1e-6)
-    above = np.unique(np.clip(places, 1, len(levels) - 1)) if len(levels) > 1 else []
+    above = np.unique(np.clip(places, 1, len(levels) - 1)) if len(levels) > 1 else places[:0]
     cuts = [Fraction(f"{(levels[k - 1] + levels[k]) / 2:.7f}") for k in above]
     for low, high in itertools.combinations([None, *cuts, None], 2):
         sides = [Relation(">", term, tree.Number(low))] if low is not None else []
         sides += [Relation("<", term, tree.Number(high))] if high is not None else []
         lower = -math.inf if low is None else float(low)
         upper = math.inf if high is None else float(high)
-        yield ground.joined("and", sides), 1.0 * ((values > lower) & (values < upper))
+        yield ground.joined("and", sides), (values > lower) & (values < upper)
 
 
 def _drawn(world: World, terms: list[Expr], usual: int) -> list[Floats]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from verify.claims.claim import Claim
 from verify.claims.evidence import Evidence, Measurement, Method, Outcome
+from verify.claims.extent import counted
 from verify.claims.faults import Declined
 from verify.claims.instances import Instance
 from verify.claims.result import Effort
@@ -66,13 +67,21 @@ class Trials:
         elif cross_check and any(one.outcome is Outcome.INCONCLUSIVE for one in measurements):
             self.warnings.append(f"Beside its proof: {evidence.summary}")
         draws = min((one.tested_on for one in self._trials.values() if one.tested_on), default=0)
-        return replace(evidence, summary=evidence.summary + _on_hypotheses(evidence, draws))
+        return replace(
+            evidence,
+            summary=evidence.summary + _on_ranges(evidence) + _on_hypotheses(evidence, draws),
+        )
 
     def _trial(self, instance: Instance, seed: int) -> Trial:
         if id(instance) not in self._trials:
             drawn = is_drawn(self.claim, instance)
             self._trials[id(instance)] = Trial(self.claim, instance, self.values, drawn, seed)
         return self._trials[id(instance)]
+
+
+def _on_ranges(evidence: Evidence) -> str:
+    count = sum(one.vacuous for one in evidence.measurements if one.estimates)
+    return f" In {counted(count, 'comparison')}, any value would have passed." * bool(count)
 
 
 def _on_hypotheses(evidence: Evidence, draws: int) -> str:

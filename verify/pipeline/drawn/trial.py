@@ -149,9 +149,14 @@ class Trial:
     def _excess(self, weaker: Relation, clause: Clause) -> Term:
         """A conditional bound implies the same of the mean on any event of what is given."""
         world, text = self.world, cast(tree.External, weaker.left).function
-        excess = Excess(world, cast(Relation, clause.formula), clause.bound)
-        operand = ground.total(*excess.operands())
-        event = worst_event(world, operand, excess.given, weaker.operator)
+        relation = cast(Relation, clause.formula)
+        try:
+            excess = Excess(world, relation, clause.bound)
+            operand, given = ground.total(*excess.operands()), excess.given
+        except Declined:
+            gaps = world.variables(relation.left - relation.right, clause.bound)
+            given = [operand := world.averager.settled(ground.total(*gaps))]
+        event = worst_event(world, operand, given, weaker.operator)
         term = mean_of(world, text, cast(Expr, ground.chosen(event, operand, tree.ZERO)))
         return replace(term, description=f"on the event {to_text(event)[:200]}" * (event != TRUE))
 
@@ -159,7 +164,7 @@ class Trial:
         """Each stand-in is a quantity, which has the range that it has before any draw."""
         is_batched = all(one.batched for one in self.world.samplers.values())
         quantities = dict(self.claim.quantities)
-        for stand_in in (*plan.terms, *plan.known):
+        for stand_in in (one for one in (*plan.terms, *plan.known) if not is_random(one)):
             name, term = cast(tree.External, stand_in).function, plan.terms.get(stand_in)
             low, high = (
                 tree.Number(Fraction(end)) if math.isfinite(end) else None
@@ -213,7 +218,7 @@ class _Simulator(Simulator):
     plan: Plan
 
     def is_simulated(self, term: Expr) -> bool:
-        return term in self.plan.terms or is_random(term)
+        return term in self.plan.terms or (is_random(term) and term not in self.plan.known)
 
     def value(self, case: Case, term: Expr) -> Interval:
         return self.plan.known.get(term) or super().value(case, term)

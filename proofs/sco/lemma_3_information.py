@@ -13,6 +13,7 @@ from verify.models.optimization import Experiment
 
 from . import paper, reproductions
 from .searches import SEARCH, search
+from .transcripts import bisection_on_a_line
 
 NATURE = "T, N integer; T >= 1; K, M, U random; M in 1..N; U, joint(K, M) independent"
 
@@ -73,6 +74,11 @@ paper.claim(
     given=f"{ANY_ORACLE}; K integer; theta vector;"
     f" KL(p[K, m, X[t]], p[K, n, X[t]]) <= if({IN_BALL}, inside, outside)"
     " for m in 1..N for n in 1..N for t in 1..T",
+    at={
+        "T": 4, "N": 4, "eps_adv": 0.25, "inside": "c(3/4)", "outside": 0, "theta[k]": "((k - 1/2)/2)",
+        "p[k, m, x]": "Bernoulli(1/4 + ind(x >= (k - 1 + (m - 1/2)/N)/2)/2)",
+        "K, M, U, X, Y, Z": bisection_on_a_line, "chance": 0.75,
+    },
     by=[
         f"KL(p[K, M, X[t]], p[K, 1, X[t]]) <= if({IN_BALL}, inside, outside) for t in 1..T",
         f"{ONE_ANSWER} <= inside*P({IN_BALL}) + outside*(1 - P({IN_BALL})) for t in 1..T",

@@ -2,6 +2,7 @@
 
 from . import paper
 from .lemma_3_information import NATURE, ONE_ANSWER, learner
+from .transcripts import bisection, exact_bisection
 
 # Signs. The minimiser A lies in the ball from Lo to Hi.
 
@@ -18,6 +19,8 @@ def noisy(sign: str) -> str:
     return f"Bernoulli(1 - p + (2*p - 1)*{sign})"
 
 
+SEARCH = {"T": 4, "N": 4, "Lo": "(K - 1)/2", "Hi": "K/2"}
+RUN = "K, M, U, A, X, Y, Z"
 EXACT = f"{NATURE}; {BALL}; Y[t] ~ Bernoulli(ind(X[t] >= A)) for t in 1..T; {learner()}"
 NOISY = (
     f"1/2 < p < 1; {NATURE}; {BALL}; Y[t] ~ {noisy('ind(X[t] >= A)')} for t in 1..T; {learner()}"
@@ -35,6 +38,7 @@ paper.claim(
     "sco.information.exact-sign",
     f"information(M, Z given K) <= log(2)*sum({IN_BALL}, t, 1, T)",
     given=EXACT,
+    at={**SEARCH, RUN: exact_bisection},
     by=[
         f"sco.information.exact-sign.kl {AT_THE_QUERY}",
         f"{ONE_ANSWER} <= log(2)*{IN_BALL} for t in 1..T",
@@ -57,6 +61,7 @@ paper.claim(
     "sco.information.noisy-sign",
     f"information(M, Z given K) <= c(p)*sum({IN_BALL}, t, 1, T)",
     given=NOISY,
+    at={**SEARCH, "p": 0.75, RUN: bisection},
     by=[
         f"sco.information.noisy-sign.kl {AT_THE_QUERY}",
         f"{ONE_ANSWER} <= c(p)*{IN_BALL} for t in 1..T",
@@ -79,6 +84,7 @@ paper.claim(
     "sco.information.capacity",
     f"information(M, Z given K) <= (log(2) - h(p))*sum({IN_BALL}, t, 1, T)",
     given=NOISY,
+    at={**SEARCH, "p": 0.9, RUN: bisection},
     by=[
         f"sco.information.capacity.kl {AT_THE_QUERY}",
         f"{ONE_ANSWER} <= (log(2) - h(p))*{IN_BALL} for t in 1..T",

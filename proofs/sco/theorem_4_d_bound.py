@@ -16,6 +16,7 @@ from .theorem_4_c_two_points import (
     oracle,
     private,
 )
+from .transcripts import centre_test
 
 QUERY = "X[t] - theta[K]"
 
@@ -34,6 +35,16 @@ def game(eps: str) -> str:
     )
 
 
+def on_the_test(kappa: float, sigma: float, eps: float) -> dict[str, object]:
+    """Three rounds of the centres of four balls in the plane, with minimisers 0.02 from them."""
+    return {
+        "kappa": kappa, "sigma": sigma, "eps": eps, "gap": 0.02, "eps_adv": 0.1,
+        "delta": 0.1, "delta_adv": 0.3, "T": 12, "S": 4, "d": 2,
+        "u": "(1/sqrt(2), 1/sqrt(2))", "b[1]": "(1, 0)", "b[2]": "(0, 1)",
+        "theta[k]": "((k - 1/2)/S, (k - 1/2)/S)", "U": "0", "K, M, J, X, C, Y, Z": centre_test,
+    }  # fmt: skip
+
+
 F1, F2 = on_the_pair("pair_value", "eps")
 G1, G2 = on_the_pair("pair_gradient", "eps")
 
@@ -49,6 +60,8 @@ paper.claim(
     "sco.convex-lower",
     f"T >= (log(2) - h(delta))/(delta_adv*({MENDED_KL}))",
     given=f"{game('eps')}; {ACCURATE}",
+    at=[on_the_test(1.5, 0.1, 0.02), on_the_test(3, 0.0006, 0.02)],
+    draws=2000,
     by=[
         f"{MENDED_KL} > 0",
         f"sco.kl-order.mended.ball with y = {QUERY} for t in 1..T",
@@ -88,10 +101,14 @@ paper.claim(
 
 paper.claim(
     "sco.jensen.mended",
-    "E[lam*X^kappa] >= lam*E[X]^kappa",
+    "lam*E[X^kappa] >= lam*E[X]^kappa",
     given="lam > 0; kappa > 1; X random; X >= 0",
     at={"lam": 2, "kappa": [1.5, 2, 3], "X": "Uniform(0, 1)"},
-    by=["power-tangent with a = E[X], b = X, p = kappa", "E[X^kappa] >= E[X]^kappa"],
+    by=[
+        "E[X] >= 0",
+        "power-tangent with a = E[X], b = X, p = kappa",
+        "E[X^kappa - E[X]^kappa - kappa*E[X]^(kappa - 1)*(X - E[X])] >= 0",
+    ],
     title="Jensen's inequality with λ outside, for any error",
     where="Eq. (38), mended",
 )
@@ -147,16 +164,27 @@ paper.claim(
     where="After eq. (38), mended",
 )
 
-MISS = function_error("Z - theta[K]", f"(2*M - 3)*{GAP}*u") + " >= eps"
+paper.claim(
+    "sco.convex-lower.point-error",
+    "P(distance >= r) <= delta",
+    given="distance, error random; distance >= r implies error >= eps; P(error >= eps) <= delta",
+    title="So accuracy in function error is accuracy in point error",
+    where="After eq. (38), mended",
+)
+
+ERROR = function_error("Z - theta[K]", f"(2*M - 3)*{GAP}*u")
 
 paper.claim(
     "sco.convex-lower.function-error",
     "T >= sigma^2*(log(2) - h(delta))"
     "/(delta_adv*kl_constant(kappa, 4.5)*(2*eps)^((2*kappa - 2)/kappa))",
-    given=f"{game(GAP)}; 0 < delta <= 1/2; P({MISS}) <= delta",
+    given=f"{game(GAP)}; 0 < delta <= 1/2; P({ERROR} >= eps) <= delta",
+    at=on_the_test(2, 0.02, 0.0002),
+    draws=2000,
     by=[
         "sco.convex-lower.growth with m = M, y = Z - theta[K]",
-        f"P(norm(Z - {minimiser(GAP)}) >= {GAP}) <= P({MISS})",
+        f"sco.convex-lower.point-error with distance = norm(Z - {minimiser(GAP)}), r = {GAP},"
+        f" error = {ERROR}",
         f"sco.convex-lower with eps = {GAP}",
     ],
     uses=["sco.convex-lower", "sco.jensen"],

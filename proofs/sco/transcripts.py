@@ -48,6 +48,15 @@ def exact_bisection(T: int, N: int, rng: Generator, size: int) -> dict[str, np.n
     return bisection(T, N, 1, rng, size)
 
 
+def bisection_on_a_line(
+    T: int, N: int, chance: float, rng: Generator, size: int
+) -> dict[str, np.ndarray]:
+    """The same, with each query as a vector."""
+    run = bisection(T, N, chance, rng, size)
+    del run["A"]
+    return run | {"X": run["X"][..., None]}
+
+
 def centre_test(
     T: int, S: int, d: int, kappa: float, sigma: float, gap: float, rng: Generator, size: int
 ) -> dict[str, np.ndarray]:

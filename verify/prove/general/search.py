@@ -14,7 +14,7 @@ from verify.prove.general import events, induction, splits, vectors
 from verify.prove.general.facts import gather
 from verify.prove.general.linear import by_adding_up, by_adding_up_in_this_case
 from verify.prove.general.occurrences import occurrences, ranged_atoms
-from verify.prove.general.pages import DIRECT, EVIDENT, LIGHT, Page, Proof, closing, without
+from verify.prove.general.pages import DIRECT, EVIDENT, LIGHT, Page, Proof, Verbatim, closing, without
 from verify.prove.general.powers import has_real_power
 from verify.prove.general.reduction import by_numbers, reduced, relevant
 from verify.prove.general.tactics import tactics
@@ -109,6 +109,8 @@ class Search:
             case Quantifier("all"):
                 return self._for_all(page, level)
             case tree.Connective("or") if proof := _by_one_part(page, goal):
+                return proof
+            case Relation("!=", tree.Norm() as size, tree.ZERO) if proof := _positive(page, size):
                 return proof
             case _ if is_open(goal):
                 return self._by_arithmetic(page, level)
@@ -211,6 +213,16 @@ class Search:
 def _by_one_part(page: Page, goal: tree.Connective) -> Proof | None:
     trial = page.copy()
     return trial.finish(EVIDENT) if any(trial.show(part, LIGHT) for part in goal.parts) else None
+
+
+def _positive(page: Page, size: tree.Norm) -> Proof | None:
+    """A norm that is known to be positive is not 0, whatever is inside it."""
+    wanted = Relation(">", size, tree.ZERO)
+    if (label := next((k for k, one in page.state.known.items() if one == wanted), None)) is None:
+        return None
+    data = {"rule": "scalar", "atoms": {page.new_name("size"): leaves.tidied(size)}}
+    data |= {"facts": [label], "then": Verbatim({"rule": "algebra"})}
+    return page.closed_by(closing(data, uses=[label]))
 
 
 def _by_one_split(start: Page, page: Page) -> Proof | None:

@@ -18,10 +18,10 @@ from .transcripts import bisection_on_a_line
 NATURE = "T, N integer; T >= 1; K, M, U random; M in 1..N; U, joint(K, M) independent"
 
 
-def learner(answers: str = "Y[1..{}]") -> str:
+def learner(answers: str = "Y[1..{}]", coins: str = "U") -> str:
     return (
-        f"X, Z random; X[t] determined by joint(U, {answers.format('t - 1')}) for t in 1..T;"
-        f" Z determined by joint(K, U, {answers.format('T')})"
+        f"X, Z random; X[t] determined by joint({coins}, {answers.format('t - 1')}) for t in 1..T;"
+        f" Z determined by joint(K, {coins}, {answers.format('T')})"
     )
 
 
@@ -71,13 +71,20 @@ paper.claim(
 paper.claim(
     "sco.information",
     f"information(M, Z given K) <= sum(inside*P({IN_BALL}) + outside*(1 - P({IN_BALL})), t, 1, T)",
-    given=f"{ANY_ORACLE}; K integer; theta vector;"
+    given=f"{ANY_ORACLE}; S integer; K in 1..S; theta vector;"
     f" KL(p[K, m, X[t]], p[K, n, X[t]]) <= if({IN_BALL}, inside, outside)"
     " for m in 1..N for n in 1..N for t in 1..T",
     at={
-        "T": 4, "N": 4, "eps_adv": 0.25, "inside": "c(3/4)", "outside": 0, "theta[k]": "((k - 1/2)/2)",
+        "T": 4,
+        "N": 4,
+        "S": 2,
+        "eps_adv": 0.25,
+        "inside": "c(3/4)",
+        "outside": 0,
+        "theta[k]": "((k - 1/2)/2)",
         "p[k, m, x]": "Bernoulli(1/4 + ind(x >= (k - 1 + (m - 1/2)/N)/2)/2)",
-        "K, M, U, X, Y, Z": bisection_on_a_line, "chance": 0.75,
+        "K, M, U, X, Y, Z": bisection_on_a_line,
+        "chance": 0.75,
     },
     by=[
         f"KL(p[K, M, X[t]], p[K, 1, X[t]]) <= if({IN_BALL}, inside, outside) for t in 1..T",

@@ -1,4 +1,4 @@
-"""Theorem 4 (B.3), third part. What two functions that differ only near x0 force on a learner.
+"""Theorem 4 (most.3), third part. What two functions that differ only near x0 force on a learner.
 
 Nature draws a ball K with centre theta[K], and then M, one of two functions centred in it. Their
 minimisers are eps either way along the unit vector u. The learner is that of Lemma 3, and Z is its
@@ -9,10 +9,10 @@ from . import paper
 from .lemma_3_oracles import ANSWERS, gaussian_oracle, learner
 
 NATURE = (
-    "T, S integer; T >= 1; K, M, U random; K in 1..S; M in 1..2; P(M == m) == 1/2 for m in 1..2;"
-    " K, M, U independent; theta, u vector; norm(u) == 1"
+    "T, S integer; T >= 1; K, M, Coins random; K in 1..S; M in 1..2;"
+    " P(M == m) == 1/2 for m in 1..2; K, M, Coins independent; theta, u vector; norm(u) == 1"
 )
-LEARNER = f"{learner(ANSWERS)}; X, Z vector"
+LEARNER = f"{learner(ANSWERS, 'Coins')}; X, Z vector"
 # The adversary of eq. (4) draws a query X[J], and guesses the centre C[J] of the ball it lies in.
 ADVERSARY = (
     "C, J random; C vector; C[t] determined by X[t] for t in 1..T;"
@@ -40,17 +40,19 @@ TWO_FUNCTIONS = (
     f"{NATURE}; {oracle(('F1[t]', 'F2[t]'), ('G1[t]', 'G2[t]'))}; {LEARNER};"
     " F1, F2, G1, G2 random; G1, G2 vector;"
     " F2[t] determined by joint(K, X[t]) for t in 1..T;"
-    " G2[t] determined by joint(K, X[t]) for t in 1..T; B >= 0;"
-    f" gaussian_kl((F1[t] - F2[t])^2 + norm(G1[t] - G2[t])^2, sigma) <= B*ind({IN_J}) for t in 1..T"
+    " G2[t] determined by joint(K, X[t]) for t in 1..T; most >= 0;"
+    " gaussian_kl((F1[t] - F2[t])^2 + norm(G1[t] - G2[t])^2, sigma)"
+    f" <= most*ind({IN_J}) for t in 1..T"
 )
 DECISION = "1 + ind(dot(Z - theta[K], u) > 0)"
 
 paper.claim(
     "sco.convex-lower.information",
-    f"information(M, {DECISION} given K) <= B*{QUERIES_IN_J}",
+    f"information(M, {DECISION} given K) <= most*{QUERIES_IN_J}",
     given=TWO_FUNCTIONS,
     by=[
-        f"sco.information.gaussian with N = 2, Z = {DECISION}, W[t] = B*ind({IN_J}),"
+        f"sco.information.gaussian with N = 2, U = Coins, Z = {DECISION},"
+        f" W[t] = most*ind({IN_J}),"
         " F[t] = if(M == 1, F1[t], F2[t]), G[t] = if(M == 1, G1[t], G2[t]), F0 = F2, G0 = G2"
     ],
     uses=["sco.information.gaussian"],
@@ -102,14 +104,14 @@ paper.claim(
 
 paper.claim(
     "sco.convex-lower.two-points",
-    "log(2) - h(delta) <= B*delta_adv*T",
+    "log(2) - h(delta) <= most*delta_adv*T",
     given=f"{TWO_FUNCTIONS}; 0 < eps <= eps_adv; radius <= eps_adv; {ADVERSARY}; {ACCURATE};"
     f" {private()}",
     by=[
         "sco.convex-lower.information",
         "sco.convex-lower.needed",
         "sco.convex-lower.share",
-        f"B*{QUERIES_IN_J} <= B*delta_adv*T",
+        f"most*{QUERIES_IN_J} <= most*delta_adv*T",
     ],
     title="Any two such functions give a lower bound",
     where="Eq. (37), with eq. (9)",

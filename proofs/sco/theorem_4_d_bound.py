@@ -36,12 +36,12 @@ def game(eps: str) -> str:
 
 
 def on_the_test(kappa: float, sigma: float, eps: float) -> dict[str, object]:
-    """Three rounds of the centres of four balls in the plane, with minimisers 0.02 from them."""
+    """One query at each centre of three balls in the plane, with minimisers 0.02 from them."""
     return {
         "kappa": kappa, "sigma": sigma, "eps": eps, "gap": 0.02, "eps_adv": 0.1,
-        "delta": 0.1, "delta_adv": 0.3, "T": 12, "S": 4, "d": 2,
+        "delta": 0.1, "delta_adv": 0.4, "T": 3, "S": 3, "d": 2,
         "u": "(1/sqrt(2), 1/sqrt(2))", "b[1]": "(1, 0)", "b[2]": "(0, 1)",
-        "theta[k]": "((k - 1/2)/S, (k - 1/2)/S)", "U": "0", "K, M, J, X, C, Y, Z": centre_test,
+        "theta[k]": "((k - 1/2)/S, (k - 1/2)/S)", "Coins": "0", "K, M, J, X, C, Y, Z": centre_test,
     }  # fmt: skip
 
 
@@ -60,12 +60,12 @@ paper.claim(
     "sco.convex-lower",
     f"T >= (log(2) - h(delta))/(delta_adv*({MENDED_KL}))",
     given=f"{game('eps')}; {ACCURATE}",
-    at=[on_the_test(1.5, 0.1, 0.02), on_the_test(3, 0.0006, 0.02)],
+    at=[on_the_test(1.5, 0.06, 0.02), on_the_test(3, 0.0003, 0.02)],
     draws=2000,
     by=[
         f"{MENDED_KL} > 0",
         f"sco.kl-order.mended.ball with y = {QUERY} for t in 1..T",
-        f"sco.convex-lower.two-points with B = {MENDED_KL}, radius = 4.5*eps,"
+        f"sco.convex-lower.two-points with most = {MENDED_KL}, radius = 4.5*eps,"
         f" F1[t] = {F1}, F2[t] = {F2}, G1[t] = {G1}, G2[t] = {G2}",
         f"sco.convex-lower.solved with I = log(2) - h(delta), B = {MENDED_KL}",
     ],
@@ -179,7 +179,7 @@ paper.claim(
     "T >= sigma^2*(log(2) - h(delta))"
     "/(delta_adv*kl_constant(kappa, 4.5)*(2*eps)^((2*kappa - 2)/kappa))",
     given=f"{game(GAP)}; 0 < delta <= 1/2; P({ERROR} >= eps) <= delta",
-    at=on_the_test(2, 0.02, 0.0002),
+    at=on_the_test(2, 0.01, 0.0002),
     draws=2000,
     by=[
         "sco.convex-lower.growth with m = M, y = Z - theta[K]",

@@ -308,6 +308,9 @@ class Unroller(ABC):
         written = (one for law in laws for one in tree.children(law) if tree.is_random(one))
         indices = cast(tuple[Expr, ...], tuple(dict.fromkeys(written)))
 
+        if any(map(is_continuous, indices)):
+            raise Declined(f"{to_text(node)} has a random parameter, and cannot be simulated.")
+
         def at(values: tuple[int, ...]) -> Value:
             fixed = ground.replaced(node, dict(zip(indices, map(tree.number, values), strict=True)))
             if tree.is_random(fixed):
@@ -331,6 +334,12 @@ class Unroller(ABC):
             return self.number(cast(Expr, child), inner if child is first else bound)
 
         return tree.map_children(node, written)
+
+
+def is_continuous(index: Expr) -> bool:
+    """Whether it is a random index that need not be whole, as only a law can have."""
+    parts = (one for one in tree.walk(index) if isinstance(one, tree.Random))
+    return any(one.sort is not Sort.WHOLE for one in parts)
 
 
 def is_endless(node: Ranged) -> bool:

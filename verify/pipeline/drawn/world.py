@@ -21,7 +21,7 @@ from verify.pipeline.drawn.calls import Calls
 from verify.pipeline.drawn.columns import Columns
 from verify.pipeline.drawn.ground import TRUE, Value
 from verify.pipeline.drawn.stated import stated_rules
-from verify.pipeline.drawn.unrolling import Bound, Unroller
+from verify.pipeline.drawn.unrolling import Bound, Unroller, is_continuous
 from verify.pipeline.supply import AnyLaw, Body, Rule, Supply
 from verify.pipeline.values import Values
 from verify.terms import logic, tree
@@ -100,6 +100,18 @@ class World(Unroller):
         finally:
             self._open = []
         return self.member(name, indices)
+
+    def law(self, law: AnyLaw, bound: Bound) -> tree.AnyLaw:
+        """An arbitrary law at numbers that need not be whole takes them into its one formula."""
+        if not (isinstance(law, tree.Unknown) and any(map(is_continuous, law.indices))):
+            return super().law(law, bound)
+        rules = self.supply.rules.get(law.name, [])
+        at = [one for index in law.indices for one in ground.coordinates(self.value(index, bound))]
+        if len(rules) != 1 or not all(k and shift == tree.ZERO for k, shift in rules[0].indices):
+            raise Declined(f'Give {law.name} as one formula, such as "p[m, x]": "Normal(m*x, 1)".')
+        if len(at) != len(letters := rules[0].letters):
+            raise Declined(f"{law.name} is simulated only at vectors of one coordinate.")
+        return super().law(cast(AnyLaw, rules[0].body), dict(zip(letters, at, strict=True)))
 
     def members_of(self, name: str) -> list[Value]:
         return [value for key, value in self.members.items() if key[0] == name]

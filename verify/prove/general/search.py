@@ -14,7 +14,16 @@ from verify.prove.general import events, induction, splits, vectors
 from verify.prove.general.facts import gather
 from verify.prove.general.linear import by_adding_up, by_adding_up_in_this_case
 from verify.prove.general.occurrences import occurrences, ranged_atoms
-from verify.prove.general.pages import DIRECT, EVIDENT, LIGHT, Page, Proof, Verbatim, closing, without
+from verify.prove.general.pages import (
+    DIRECT,
+    EVIDENT,
+    LIGHT,
+    Page,
+    Proof,
+    Verbatim,
+    closing,
+    without,
+)
 from verify.prove.general.powers import has_real_power
 from verify.prove.general.reduction import by_numbers, reduced, relevant
 from verify.prove.general.tactics import tactics

@@ -4,6 +4,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
+import cloudpickle
 import numpy as np
 import pytest
 
@@ -283,6 +284,7 @@ def test_a_route_measures_the_left_side_on_the_real_mechanism(unproved):
         return checked(TAIL.format(2), SIGNS, at, paper, measured_by="P(walk(n, lean) >= t)")
 
     assert routed(0.5).verdict == routed(0.5, **{"X[i]": "Rademacher()"}).verdict == "supported"
+    assert "no value for X[2]" in routed(0.5, **{"X[1]": "Rademacher()"}).reason
     assert routed(0.9).verdict == "undecided"
     assert "contradict" in routed(0.4, **{"X[i]": "Rademacher()"}).reason
     for route, verdict in (("squares(n)", "supported"), ("squares(n + 1)", "error")):
@@ -322,6 +324,46 @@ def test_stochastic_descent_in_two_dimensions(unproved):
     assert result.verdict == "supported" and holds(measured(result)[0].left, 1 + 21 / 384)
     biased = checked("E[f(x[n])] <= 1.1", given, {**at, "w[t]": noise.format(2)})
     assert biased.verdict == "error" and "E[g[0] given x[0..0]]" in biased.reason
+
+
+def test_a_hypothesis_on_all_vectors_is_tested_at_each_of_several(unproved):
+    given = "g random; g, m, v vector; E[dot(g, v)] == dot(m, v) for all v"
+    for centre, verdict in (("(1, 2)", "supported"), ("(1, 3)", "error")):
+        at = {"g": "(Uniform(0, 2), Uniform(0, 4))", "m": centre}
+        assert checked("E[norm(g)] <= 4", given, at).verdict == verdict
+
+
+def test_what_cannot_be_simulated_is_declined(unproved):
+    result = checked("integral(P(X > t), t, 0, 1) <= 1", "X random", {"X": "Uniform(0, 1)"})
+    assert result.verdict == "undecided" and "cannot be simulated" in result.reason
+
+
+def test_draws_do_not_depend_on_where_or_in_what_order_chunks_are_made(unproved):
+    def elsewhere(work, chunks):
+        copy = cloudpickle.loads(cloudpickle.dumps(work))
+        return [copy(one) for one in chunks[::-1]][::-1]
+
+    def by_formula(m, b, x, rng, size):
+        return noisy_max(m, b, x(np.arange(1, m + 1)), rng, size)
+
+    paper = Paper("Chunks")
+    at = {"m": 3, "b": 1, "x[i]": "(m - i)^2", "Z, M": by_formula}
+    paper.claim("c", "E[Y[M]] <= 9", NOISY, at=at, draws=4096)
+    here = check_claim(paper.claims[0], Settings(), brief=True)
+    there = check_claim(paper.claims[0], Settings(), elsewhere, brief=True)
+    assert here.verdict == "supported" and measured(here) == measured(there)
+
+
+def test_runs_that_are_not_independent_are_an_error(unproved):
+    def seeded(n, rng, size):
+        return signs(n, np.random.default_rng(0), size)
+
+    def shared(n, rng, size):
+        return np.tile(signs(n, rng, 1), (size, 1))
+
+    for sampler, named in ((seeded, "same batch twice"), (shared, "share a draw")):
+        result = checked("P(X[n] > 0) <= 1/9", "n integer; X random", {"n": 3, "X": sampler})
+        assert result.verdict == "error" and named in result.reason, result.reason
 
 
 def test_a_rule_takes_a_law_or_a_sampler_for_each_member(unproved):

@@ -61,7 +61,7 @@ class Simulator:
         terms = list(dict.fromkeys(term for case in cases for term in case.terms))
         random = [term for term in terms if self.is_simulated(term)]
         losses = [term for term in terms if is_loss(first, term)]
-        known = {term: self.value(first, term) for term in terms if term not in random + losses}
+        known = {term: self.values.of(first, term) for term in terms if term not in random + losses}
         key = f"{self.key}{first.where}"
         share = self.alpha / (len(losses) + bool(random))
         audits = {
@@ -103,9 +103,6 @@ class Simulator:
 
     def is_simulated(self, term: tree.Expr) -> bool:
         return is_random(term)
-
-    def value(self, case: Case, term: tree.Expr) -> Interval:
-        return self.values.of(case, term)
 
     def experiment(self, case: Case, terms: Sequence[tree.Expr], key: str) -> Experiment:
         return Design(case, self.values).experiment(terms, self.seed, key)

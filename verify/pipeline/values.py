@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 from collections.abc import Iterable, Mapping
+from copy import copy
 from fractions import Fraction
 from typing import Any
 
@@ -34,9 +35,18 @@ class Values:
         self.stored: dict[tree.Expr, object] = {}
         self._derivations: dict[tree.Expr, dict[str, Any]] = {}
         self._known: dict[object, Interval | Declined] = {}
+        self._given: Mapping[tree.Expr, Interval] = {}
+
+    def knowing(self, given: Mapping[tree.Expr, Interval]) -> Values:
+        """The same, with these values for some terms."""
+        other = copy(self)
+        other._given = given
+        return other
 
     def of(self, case: Case, term: tree.Expr, precision: int = PRECISION) -> Interval:
         """Raises `Declined` where there is no exact method."""
+        if term in self._given:
+            return self._given[term]
         names = tree.free_names(term)
         key = (term, precision, frozenset((name, case.instance.get(name)) for name in names))
         if key not in self._known:

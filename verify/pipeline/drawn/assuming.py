@@ -9,7 +9,8 @@ from functools import reduce
 from verify.claims.faults import Declined
 from verify.intervals.interval import REALS, Interval
 from verify.pipeline.drawn import ground
-from verify.pipeline.drawn.clauses import Clause, clauses, has_means
+from verify.pipeline.drawn.clauses import Clause, clauses
+from verify.pipeline.drawn.unrolling import has_means
 from verify.pipeline.drawn.world import Missing, World
 from verify.terms import tree
 from verify.terms.tree import Expr, Formula, Relation

@@ -98,6 +98,8 @@ class Calls:
                 one: letters[one] if one in letters else self._argument(one, quantity.name)
                 for one in quantity.parameters
             }
+            for array in (one for one in arguments.values() if isinstance(one, np.ndarray)):
+                array.setflags(write=False)  # Or one run could change the next.
             numbers = {
                 one: Interval.exact(Fraction(value))
                 for one, value in arguments.items()

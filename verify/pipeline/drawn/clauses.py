@@ -11,7 +11,7 @@ from verify.claims.faults import Declined
 from verify.language.parser import parse_statement
 from verify.library import FACTS
 from verify.pipeline.drawn.ground import FALSE, TRUE, Value
-from verify.pipeline.drawn.unrolling import Bound, is_endless, shown
+from verify.pipeline.drawn.unrolling import Bound, has_means, is_endless, shown
 from verify.pipeline.drawn.world import World
 from verify.terms import chance, shapes, tree
 from verify.terms.tree import Event, Formula, Quantifier, Sort
@@ -64,10 +64,6 @@ def clauses(world: World, clause: Clause) -> Iterator[Clause]:
             return
     for part in parts:
         yield from clauses(world, part)
-
-
-def has_means(node: tree.Node) -> bool:
-    return any(isinstance(one, tree.OverOutcomes) for one in tree.walk(node))
 
 
 def is_conditioned(node: tree.Node) -> bool:

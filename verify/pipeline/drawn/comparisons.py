@@ -14,9 +14,9 @@ from verify.intervals.interval import Interval
 from verify.language.compounds import is_supremum
 from verify.language.instances import choice_key
 from verify.language.printing import to_text
-from verify.pipeline.drawn.clauses import Clause, has_means, is_conditioned
+from verify.pipeline.drawn.clauses import Clause, is_conditioned
 from verify.pipeline.drawn.ground import FALSE, TRUE
-from verify.pipeline.drawn.unrolling import Bound, is_endless, shown
+from verify.pipeline.drawn.unrolling import Bound, has_means, is_endless, shown
 from verify.pipeline.drawn.world import World
 from verify.terms import chance, tree
 from verify.terms.tree import ONE, ZERO, Expr, Formula, Relation

@@ -16,12 +16,12 @@ from verify.empirical.experiment import AnySource, Experiment, Requirement
 from verify.language import compounds, declared
 from verify.language.printing import to_text
 from verify.pipeline.drawn import ground, testing
-from verify.pipeline.drawn.clauses import Clause, clauses, has_means, is_conditioned
+from verify.pipeline.drawn.clauses import Clause, clauses, is_conditioned
 from verify.pipeline.drawn.columns import support
 from verify.pipeline.drawn.estimands import Excess, estimand, mean_of
 from verify.pipeline.drawn.ground import FALSE, TRUE, is_function_of
 from verify.pipeline.drawn.testing import Batch, Test
-from verify.pipeline.drawn.unrolling import is_endless
+from verify.pipeline.drawn.unrolling import has_means, is_endless
 from verify.pipeline.drawn.world import Missing, World
 from verify.terms import shapes, tree
 from verify.terms.tree import ONE, ZERO, Event, Expr, Formula, Relation
@@ -105,8 +105,7 @@ class Checklist:
                 self._pass_over(reason)
 
     def _pass_over(self, reason: Exception) -> None:
-        """A route stands in for the random variables, which the instance may then leave out."""
-        if isinstance(reason, Missing) and not self.world.claim.statement.routes:
+        if isinstance(reason, Missing) and not self.world.may_lack(reason):
             raise reason
         self.untested[self._text] = None
 

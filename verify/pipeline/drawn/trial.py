@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import cast
@@ -31,6 +31,7 @@ from verify.pipeline.drawn.hypotheses import Checklist
 from verify.pipeline.drawn.piloting import worst_event
 from verify.pipeline.drawn.world import Missing, World
 from verify.pipeline.experiments import is_random
+from verify.pipeline.privacy import is_loss
 from verify.pipeline.simulation import Simulator
 from verify.pipeline.supply import is_law
 from verify.pipeline.values import Values
@@ -72,8 +73,8 @@ class Trial:
                 self.plans[part, text] = self._plan(comparisons(world, part, route), bool(text))
             except Declined as reason:
                 self.plans[part, text] = reason
-            except Missing:
-                if text or not statement.routes:
+            except Missing as missing:
+                if text or not world.may_lack(missing):
                     raise
         self.checklist = Checklist(world)
         self.checklist.take(statement.hypotheses)
@@ -87,27 +88,26 @@ class Trial:
             raise plan
         quantities = self._quantities(plan)
         cases = [Case(one.relation, one.at(self.instance), quantities) for one in plan.comparisons]
-        fields = {name: getattr(simulator, name) for name in Simulator.__dataclass_fields__}
-        fields |= {"alpha": simulator.alpha / len(cases), "width": self._width(plan)}
-        fields |= {"is_compared": bool(self.claim.statement.routes)}
-        own = _Simulator(**fields, trial=self, plan=plan)
+        shared = {one.name: getattr(simulator, one.name) for one in fields(Simulator)}
+        own = replace(
+            _Simulator(**shared, trial=self, plan=plan),
+            values=simulator.values.knowing(plan.known),
+            alpha=simulator.alpha / len(cases),
+            width=self._width(plan) if plan.terms else 1,
+            is_compared=bool(self.claim.statement.routes),
+        )
         if not self.tested_on:
-            usual = max(_LEAST_TO_TEST, min(_TO_TEST, _NUMBERS_TO_TEST // own.width))
+            width, streams = self._width(plan), f"{self.claim.id}{cases[0].where}"
+            usual = max(_LEAST_TO_TEST, min(_TO_TEST, _NUMBERS_TO_TEST // width))
             self.tested_on = max(8, min(own.to_cross_check(cases[0]), usual))
-            experiment = self.experiment(
-                (), simulator.seed, f"{self.claim.id}{cases[0].where}", own.width
-            )
-            self.checklist.test(experiment, self.tested_on)
-        is_sure = any(term.kind == "fails" for term in plan.terms.values())
-        if any(map(own.is_simulated, (term for case in cases for term in case.terms))) or any(
-            case.uses("mechanism") for case in cases
-        ):
-            found, cut_short = own.measure(cases, cross_check or is_sure, deadline)
+            self.checklist.test(self.experiment((), own.seed, streams, width), self.tested_on)
+        terms = [term for case in cases for term in case.terms]
+        if any(own.is_simulated(term) or is_loss(cases[0], term) for term in terms):
+            # No draws settle that a formula never fails, so it gets a fixed number.
+            is_fixed = cross_check or any(term.kind == "fails" for term in plan.terms.values())
+            found, cut_short = own.measure(cases, is_fixed, deadline)
         else:
-            found, cut_short = (
-                [exact.measure(case, _Known(plan, simulator.values)) for case in cases],
-                False,
-            )
+            found, cut_short = [exact.measure(case, own.values) for case in cases], False
         return list(map(self._finished, plan.comparisons, found)), cut_short
 
     def experiment(self, terms: Sequence[Term], seed: int, key: str, width: int) -> Experiment:
@@ -203,15 +203,6 @@ def _is_bounded(plan: Plan | Declined) -> bool:
     )
 
 
-class _Known(Values):
-    def __init__(self, plan: Plan, values: Values) -> None:
-        self.__dict__.update(vars(values))
-        self._plan = plan
-
-    def of(self, case: Case, term: Expr, precision: int = 128) -> Interval:
-        return self._plan.known.get(term) or super().of(case, term, precision)
-
-
 @dataclass(frozen=True, kw_only=True)
 class _Simulator(Simulator):
     trial: Trial
@@ -220,10 +211,9 @@ class _Simulator(Simulator):
     def is_simulated(self, term: Expr) -> bool:
         return term in self.plan.terms or (is_random(term) and term not in self.plan.known)
 
-    def value(self, case: Case, term: Expr) -> Interval:
-        return self.plan.known.get(term) or super().value(case, term)
-
     def experiment(self, case: Case, terms: Sequence[Expr], key: str) -> Experiment:
+        if not self.plan.terms:
+            return super().experiment(case, terms, key)
         design = self.trial.world.columns.design
         planned = [self.plan.terms.get(term) or design.term(term) for term in terms]
         return self.trial.experiment(planned, self.seed, key, self.width)

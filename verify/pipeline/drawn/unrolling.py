@@ -13,6 +13,7 @@ from typing import TypeAlias, cast
 from verify.claims.faults import ClaimFault, Declined
 from verify.intervals.interval import Interval
 from verify.kernel.points import exact_value, holds
+from verify.language.instances import value_text
 from verify.language.printing import to_text
 from verify.pipeline.drawn import ground
 from verify.pipeline.drawn.ground import FALSE, TRUE, Value, coordinatewise, folded, opposite
@@ -118,9 +119,9 @@ class Unroller(ABC):
             case tree.External(function, arguments):
                 given = (a if self.is_label(a) else self.number(a, bound) for a in arguments)
                 return tree.External(function, tuple(given))
-        if isinstance(node, tree.Divergence) and tree.is_random(node):
+        if isinstance(node, tree.Divergence) and not has_means(node):
             return self._by_cases(node, bound)
-        if isinstance(node, tree.Functional | tree.Binder) and not tree.is_random(node):
+        if isinstance(node, tree.Drawing | tree.Binder) and not chance.has_chance(node):
             return self._inside(node, bound)
         raise Declined(f"{to_text(node)} cannot be simulated.")
 
@@ -237,6 +238,9 @@ class Unroller(ABC):
         text = shown(mean.node, mean.bound)
         if isinstance(mean.node, tree.Surely):
             text = f"P(not ({shown(mean.node.body, mean.bound)}))"
+        for name in sorted(tree.free_names(mean.node) & mean.bound.keys()):
+            if isinstance(vector := mean.bound[name], tuple):
+                text += f" at {name} = {value_text(vector)}"
         self.means.setdefault(term := tree.External(text + suffix, ()), mean)
         return term
 
@@ -340,6 +344,10 @@ def is_continuous(index: Expr) -> bool:
     """Whether it is a random index that need not be whole, as only a law can have."""
     parts = (one for one in tree.walk(index) if isinstance(one, tree.Random))
     return any(one.sort is not Sort.WHOLE for one in parts)
+
+
+def has_means(node: tree.Node) -> bool:
+    return any(isinstance(one, tree.OverOutcomes) for one in tree.walk(node))
 
 
 def is_endless(node: Ranged) -> bool:

@@ -36,7 +36,9 @@ _DEEPEST = 8
 
 
 class Missing(ClaimFault):
-    """Nothing gives a member its value."""
+    """Nothing gives a member its value. `name` is its family's, if nothing gives any member one."""
+
+    name = ""
 
 
 class _TooDeep(Exception):
@@ -138,7 +140,9 @@ class World(Unroller):
                     return tuple(self.number(one, inner) for one in entry.value)
                 return self.value(entry.value, inner)
         key = key_text(name, indices, tree.Name("u"), is_gradient)
-        raise Missing(f'The instance has no formula for {key}. Give one in `at`: "{key}": "...".')
+        missing = Missing(f'The instance has no formula for {key}. Give one: "{key}": "...".')
+        missing.name = name * all(entry.name != name for entry in entries)
+        raise missing
 
     def range_of(self, term: Expr) -> Interval:
         return self.columns.range_of(term)
@@ -172,7 +176,9 @@ class World(Unroller):
             advice = f'Give it a law, a formula or a sampler in `at`: "{head}": "Normal(0, 1)".'
         else:
             advice = f'Give it one in `at`, as in "{head}": "1/2".'
-        return Missing(f"The instance has no value for {key_text(name, indices)}. {advice}")
+        missing = Missing(f"The instance has no value for {key_text(name, indices)}. {advice}")
+        missing.name = name * (name not in (*self.supply.sampled, *self.supply.rules))
+        return missing
 
     def _worked_out(self, key: Key) -> Value:
         self._open.append(key)
@@ -264,6 +270,10 @@ class World(Unroller):
                 raise ClaimFault(f"{key_text(*key)} must be {wanted}. Mend its value in `at`.")
         elif sort is Sort.WHOLE and not isinstance(value, tuple) and ground.is_constant(value):
             self.span(value, tree.Name(key_text(*key)))
+
+    def may_lack(self, missing: Missing) -> bool:
+        """A route stands in for the statement's variables, so that `at` may leave one out whole."""
+        return bool(self.claim.statement.routes and missing.name)
 
     def is_plain_draw(self, key: Key) -> bool:
         """Whether the member is its own column, from a law with no random parameter."""

@@ -1,6 +1,7 @@
 """The rate of averaged stochastic gradient descent, and the tail bound of advanced composition.
 
-Both are proved for every law of the noise and any number of steps. `z` is any point.
+Both are proved for every law of the noise and any number of steps, and simulated with one law.
+`z` is any point.
 """
 
 from verify import Paper
@@ -73,13 +74,22 @@ paper.claim(
     f"E[f(sum(x[t], t, 1, n)/n)] - f(z) <= {BOUND}",
     given=f"{METHOD}; f(x[t]) integrable for t in 1..n",
     by=["lem:regret", "lem:average"],
+    at={
+        "n": 16, "eta": 0.125, "B": 2, "y": "(1, 0)", "z": "(0, 0)", "f(u, v)": "(u^2 + v^2)/2",
+        "noise[t]": "(Rademacher(), Uniform(-1, 1))", "g[t]": "x[t] + noise[t]",
+    },
     title="The average of the iterates converges as 1/sqrt(n), at the best step",
-)
+)  # fmt: skip
 
 paper.claim(
     "thm:composition",
     "P(sum(L[i], i, 1, k) > eps*sqrt(2*k*log(1/delta)) + k*eps*(exp(eps) - 1)) <= delta",
     given="k integer; k >= 1; eps > 0; 0 < delta < 1; L random; |L[i]| <= eps for i in 1..k; "
     "E[L[i] given L[1..i - 1]] <= eps*(exp(eps) - 1) for i in 1..k",
+    # The losses of randomised response
+    at={
+        "k": 30, "eps": 0.1, "delta": 0.2,
+        "truthful[i]": "Bernoulli(1/(1 + exp(-eps)))", "L[i]": "eps*(2*truthful[i] - 1)",
+    },
     title="The privacy losses of k adaptive steps seldom add up to much",
-)
+)  # fmt: skip

@@ -50,7 +50,6 @@ def test_the_tutorial(tmp_path, monkeypatch, capfd):
     [
         ("gaussian_mechanism", "gaussian.any-epsilon"),
         ("concentration", "bernstein.variance-only"),
-        ("averaged_sgd", "sgd.fast-rate"),
     ],
 )
 def test_an_example(example, refuted):

@@ -48,6 +48,21 @@ STEPS = {
         f"{N}; p[j] > 0 for j in 1..n; sum(p[j], j, 1, n) == 1; A ~ Categorical(p, n)",
         ("/p[A]", ""),
     ),
+    "conditional Jensen": (
+        "exp(E[X given Y]) <= E[exp(X) given Y]", "X, Y random", ("exp(X) given Y", "exp(X)"),
+    ),
+    "a mean that divides": (
+        "P(X == 0) <= Var[X]/E[X]^2", "X random; E[X] > 0", ("X == 0", "X >= 0"),
+    ),
+    "vanishing": ("X == E[X]", "X random; Var[X] == 0", ("] == 0", "] >= 0")),
+    "under a premise": (
+        "E[X] == 0 implies X == 0 almost surely", "X random; X >= 0", ("X >= 0", "X >= -1"),
+    ),
+    "intersection": (
+        "P(X[i] > c for i in 1..n) <= p^n",
+        f"{N}; X random; {FREE}; p >= 0; P(X[i] > c) <= p for i in 1..n",
+        ("independent", "identical"),
+    ),
     "named law": (
         "E[sum(X[i], i, 1, n)] == n*p",
         f"{N}; 0 <= p <= 1; X[i] ~ Bernoulli(p) for i in 1..n",

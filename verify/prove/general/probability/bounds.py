@@ -77,6 +77,9 @@ class Bounds:
         plain = written(value)
         return self._known(value, UPPER) or plain
 
+    def plain(self, mean: Expr) -> Expr:
+        return written(self._normal(mean))
+
     def _normal(self, term: Expr) -> Polynomial:
         if self.varies is tree.is_random:
             return polynomial(term)

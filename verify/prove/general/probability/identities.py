@@ -70,6 +70,8 @@ def _of_mean(page: Page, mean: Expectation) -> bool:
     if mean.given != NOTHING:
         return _given(page, term, mean.given, is_free)
     _add_opposite(page, term)
+    if (plain := moves.tidy(term)) != term and moves.averaged(page, term - plain, "==", LIGHT):
+        return True
     if (shorter := peeled(page, term)) is not None:
         return moves.averaged(page, term - shorter, "==", LIGHT)
     return (
@@ -79,6 +81,7 @@ def _of_mean(page: Page, mean: Expectation) -> bool:
         or _of_sums(page, term, is_free)
         or (is_free and _of_a_product(page, term))
         or _by_conditioning(page, term)
+        or _by_its_formula(page, term)
     )
 
 
@@ -148,6 +151,15 @@ def _with_what_is_known(page: Page, weight: Expr, mean: Expectation) -> bool:
             term = tree.Dot(weight, gap) if is_vector(weight) else weight * gap
             moves.averaged(page, term, "==" if is_equation else ">=", LIGHT)
     return True
+
+
+def _by_its_formula(page: Page, term: Expr) -> bool:
+    """For a variable that a hypothesis gives in terms of others."""
+    for fact in list(moves.sure_relations(page)) if isinstance(term, tree.Random) else ():
+        is_formula = fact.operator == "==" and canonical.canonical(fact.left) == term
+        if is_formula and tree.free_names(fact.right).isdisjoint([getattr(term, "name", "")]):
+            return moves.averaged(page, term - fact.right, "==", LIGHT)
+    return False
 
 
 def _of_a_twin(page: Page, term: Expr) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeAlias
 
@@ -260,11 +260,25 @@ def _hoeffding(page: Page, excess: Expr) -> object:
     )
 
 
-def _by_variance(page: Page, excess: Expr, name: str) -> object:
-    if not (one := _as_sum(page, excess)) or not (most := Bounds(one.inner).limit(one.term, UPPER)):
+def _centred(one: _Sum) -> _Sum | None:
+    """With each term less its mean, unless that is 0 already."""
+    add_identities(one.inner, [mean := Expectation(one.term)])
+    if (value := Bounds(one.inner, has_mean).plain(mean)) == ZERO:
+        return None
+    index = min(tree.free_names(one.index))
+    shift = tree.Accumulation("sum", value, index, one.lower, one.upper)
+    return replace(one, member=one.family(one.term - value), threshold=one.threshold - shift)
+
+
+def _by_variance(page: Page, excess: Expr, name: str, centres: bool = False) -> object:
+    one = _as_sum(page, excess)
+    one = _centred(one) if one and centres else one
+    if not one or not (most := Bounds(one.inner).limit(one.term, UPPER)):
         return None
     mean, square = one.most(Expectation(one.term)), one.most(Expectation(one.term**2))
-    if mean is None or square is None or has_mean(square):
+    if mean is None or square is None:
+        return None
+    if has_mean(square) and not page.attempt(Relation(">", one.total(square), ZERO), DIRECT):
         return None
     if tree.free_names(one.index) <= tree.free_names(most):
         return None
@@ -424,7 +438,9 @@ def _of_exponential(inside: Expr, given: Expr) -> Iterator[Way]:
 
 _TAILS: tuple[Callable[[Page, Expr], object], ...] = (
     _subgaussian, _hoeffding, partial(_by_variance, name="bennett"),
-    partial(_by_variance, name="bernstein"), _markov, _cantelli,
+    partial(_by_variance, name="bernstein"),
+    partial(_by_variance, name="bernstein", centres=True),
+    partial(_by_variance, name="bennett", centres=True), _markov, _cantelli,
 )  # fmt: skip
 _WAYS = len(_TAILS)
 

@@ -8,9 +8,10 @@ import sympy
 
 from . import paper
 
+paper.define("difference_density(z, lambda) = (lambda + |z|)*exp(-|z|/lambda)/(4*lambda^2)")
 paper.define("overtaking(Delta, lambda) = (2*lambda + Delta)*exp(-Delta/lambda)/(4*lambda)")
 
-NOISE = "lambda > 0; X, Y ~ Laplace(0, lambda)"
+TWO_DRAWS = "lambda > 0; X, Y ~ Laplace(0, lambda)"
 DISTANCE, SCALE = sympy.symbols("z lambda", positive=True)
 
 
@@ -45,17 +46,18 @@ def sympy_tail(Delta: Fraction, scale: Fraction) -> Any:
 
 paper.claim(
     "topk.density",
-    "density(X - Y, z) == (lambda + |z|)*exp(-|z|/lambda)/(4*lambda^2)",
-    given=NOISE,
+    "density(X - Y, z) == difference_density(z, lambda)",
+    given=TWO_DRAWS,
     at={"lambda": 2, "z": [-3, 0, 1]},
     measured_by="sympy_density(z, lambda)",
+    theorem="Lemma 2.1 of the supplement",
     title="The density of a difference of Laplace variables",
     where="Supplement, Lemma 2.1",
 )
 
 paper.claim(
     "topk.density.mass",
-    "integral((lambda + |z|)*exp(-|z|/lambda)/(4*lambda^2), z, -inf, inf) == 1",
+    "integral(difference_density(z, lambda), z, -inf, inf) == 1",
     given="lambda > 0",
     title="The lemma's density has mass 1",
     where="Supplement, Lemma 2.1",
@@ -64,18 +66,27 @@ paper.claim(
 paper.claim(
     "topk.density.variance",
     "Var[X - Y] == 4*lambda^2",
-    given=NOISE,
+    given=TWO_DRAWS,
     title="The difference has variance 4λ²",
     where="Supplement, Lemma 2.1",
 )
 
 paper.claim(
+    "topk.density.integral",
+    "integral(difference_density(z, lambda), z, -inf, -Delta) == overtaking(Delta, lambda)",
+    given="Delta >= 0; lambda > 0",
+    uses="topk.density",
+    title="The lemma's density, integrated up to −Δ",
+    where="Supplement, proof of Theorem 2.3",
+)
+
+paper.claim(
     "topk.density.tail",
     "P(X - Y <= -Delta) == overtaking(Delta, lambda)",
-    given=f"Delta >= 0; {NOISE}",
+    given=f"Delta >= 0; {TWO_DRAWS}",
     at={"lambda": 2, "Delta": [0, 1, 4, 10]},
     measured_by="sympy_tail(Delta, lambda)",
-    uses="topk.density",
+    uses="topk.density.integral",
     title="The chance that noise reverses a gap of Δ",
     where="Supplement, proof of Theorem 2.3",
 )

@@ -8,7 +8,7 @@ from fractions import Fraction
 from verify import Figure, Series
 from verify.models import topk
 
-from . import paper
+from . import density, paper  # noqa: F401
 from .neighbours import AUDITED, LOSS
 
 
@@ -70,9 +70,47 @@ paper.claim(
 paper.claim(
     "topk.pure.sharp.approached",
     f"{LOSS} >= 0.9999*worst_loss(queries, output, m, k)*s/lambda",
-    given=SIZES,
+    given=f"{SIZES}; mod(m, 2) == 1",
     at={**TABLE, "pair": "far", "m": 5, "k": [2, 4]},
-    title="A gap of 40λ comes within 0.01% of each worst loss",
+    title="If m is odd, a gap of 40λ comes within 0.01% of each worst loss",
     where="Beyond Theorem 2.1",
-    unchecked="The outcomes that show this loss are too rare for a simulation to meet.",
+    unchecked="""The outcomes that show this loss are too rare for a simulation to meet. A gap of λ
+    is simulated in topk.pure.sharp.sampled.""",
+)
+
+paper.claim(
+    "topk.pure.sharp.approached.even",
+    f"{LOSS} >= 0.975*worst_loss(queries, output, m, k)*s/lambda",
+    given=SIZES,
+    at={**TABLE, "pair": "far", "m": 2, "k": 1},
+    title="For any m, it comes within 2.5%",
+    where="Beyond Theorem 2.1",
+    note="Where the two groups have one size, the shortfall falls only as one over the gap.",
+)
+
+paper.claim(
+    "topk.pure.sharp.sampled",
+    f"{AUDITED} >= 0.75*worst_loss(queries, output, m, k)*s/lambda",
+    given="m == 3; k == 1; 0 < lambda <= 2*s <= 2*lambda",
+    at={
+        **TABLE,
+        "queries": "any",
+        "output": ["set", "fresh-values"],
+        "pair": "near",
+        "m": 3,
+        "k": 1,
+    },
+    title="At a gap of λ, runs of the mechanism show three quarters of the worst loss",
+    where="Beyond Theorem 2.1",
+    draws=200_000,
+)
+
+paper.claim(
+    "topk.pure.sharp.limit",
+    "limit(log(overtaking(Delta, lambda)/overtaking(Delta + 2*s, lambda)), Delta, inf) "
+    "== 2*s/lambda",
+    given="s > 0; lambda > 0",
+    uses="topk.density.tail",
+    title="With two items, the loss tends to Theorem 2.1's bound as their gap grows",
+    where="Beyond Theorem 2.1",
 )

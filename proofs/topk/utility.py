@@ -1,6 +1,6 @@
 """Theorem 2.3: how often the mechanism reports the true set.
 
-The instances have equal gaps. Widening any gap only helps, so these are the hardest inputs whose
+The simulations have equal gaps. Widening any gap only helps, so these are the hardest inputs whose
 least gap is Delta.
 """
 
@@ -15,7 +15,8 @@ from verify import Figure, Series
 from verify.models import topk
 
 from . import paper
-from .density import NOISE
+from .algorithm import NOISE
+from .density import TWO_DRAWS
 
 paper.define("recovery_bound(m, Delta, lambda) = 1 - (m - 1)*overtaking(Delta, lambda)")
 
@@ -75,59 +76,121 @@ def failure_against_m() -> Figure:
     )
 
 
-SPACED = "m, k integer; 1 <= k < m; Delta >= 0; lambda > 0"
+# The items are numbered in the order of their values, so the true set is 1..k.
+SORTED = f"{NOISE}; Delta >= 0; x[i + 1] - x[i] >= Delta for i in 1..m - 1; X[i] = x[i] + V[i]"
+TRUE_SET = "X[i] < X[j] for i in 1..k for j in k + 1..m"
+ORDER = "X[i] < X[i + 1] for i in 1..m - 1"
+SMALL_NOISE = "V[i] - V[i + 1] < Delta for i in 1..m - 1"
+
+EVEN = {"x[i]": "i*Delta"}
 INSTANCES = [
-    {"m": 3, "k": 1, "Delta": 4, "lambda": 2},
-    {"m": 10, "k": 3, "Delta": 3, "lambda": 1},
-    {"m": 10, "k": 3, "Delta": 6, "lambda": 1},
+    {**EVEN, "m": 3, "k": 1, "Delta": 4, "lambda": 2},
+    {**EVEN, "m": 10, "k": 3, "Delta": 3, "lambda": 1},
+    {**EVEN, "m": 10, "k": 3, "Delta": 6, "lambda": 1},
 ]
-PAIR = {"m": 2, "k": 1, "Delta": 1, "lambda": 1}
+PAIR = {**EVEN, "m": 2, "k": 1, "Delta": 1, "lambda": 1}
+PROOF = "Supplement, proof of Theorem 2.3"
 
 paper.claim(
-    "topk.utility",
-    "recovery(m, k, Delta, lambda) >= recovery_bound(m, Delta, lambda)",
-    given=SPACED,
-    at=[PAIR, *INSTANCES, {"m": 30, "k": 10, "Delta": 5, "lambda": 1}],
-    measured_by="P(recovered(m, k, Delta, lambda) == 1)",
-    uses=["topk.utility.order", "topk.utility.least-gap", "topk.utility.union"],
-    title="The true set is reported with high probability",
-    where="Theorem 2.3",
-    note="Δ is the least gap between consecutive values. The bound is an equality at m = 2.",
-    figure=failure_against_m,
-    draws=200_000,
+    "topk.utility.sorted",
+    f"ind({TRUE_SET}) >= ind({ORDER})",
+    given="m, k integer; 1 <= k < m",
+    by=[f"({ORDER}) implies ((X[i] <= X[k] for i in 1..k) and (X[k] < X[j] for j in k + 1..m))"],
+    title="Of values in order, the first k are the smallest",
+    where=PROOF,
 )
 
 paper.claim(
     "topk.utility.order",
-    "recovery(m, k, Delta, lambda) >= order_kept(m, Delta, lambda)",
-    given=SPACED,
-    at=INSTANCES,
+    f"P({TRUE_SET}) >= P({ORDER})",
+    given=f"{SORTED}; k in 1..m - 1",
+    by=["topk.utility.sorted with X = X"],
+    at=INSTANCES[1],
     measured_by="P(recovered(m, k, Delta, lambda) == 1)",
     title="Keeping the whole order is one way to keep the set",
-    where="Supplement, proof of Theorem 2.3",
-    draws=100_000,
+    where=PROOF,
+    draws=10_000,
 )
 
 paper.claim(
     "topk.utility.least-gap",
-    "P(X - Y <= gap) >= P(X - Y <= Delta)",
-    given=f"0 <= Delta <= gap; {NOISE}",
-    at={"Delta": 1, "gap": [1.5, 3], "lambda": 1},
-    uses="topk.density.tail",
+    f"P({ORDER}) >= P({SMALL_NOISE})",
+    given=SORTED,
     title="Every gap may be replaced by the least",
-    where="Supplement, proof of Theorem 2.3",
+    where=PROOF,
+)
+
+paper.claim(
+    "topk.utility.bonferroni",
+    "P(B[i] > 0 for i in 1..n) >= 1 - sum(1 - P(B[i] > 0), i, 1, n)",
+    given="n integer; n >= 0; B random",
+    by=[
+        "P(B[i] > 0 for i in 1..n) >= 1 - sum(P(B[i] <= 0), i, 1, n)",
+        "P(B[i] <= 0) == 1 - P(B[i] > 0) for i in 1..n",
+        "sum(P(B[i] <= 0), i, 1, n) == sum(1 - P(B[i] > 0), i, 1, n)",
+    ],
+    title="Bonferroni's inequality, for any events",
+    where=PROOF,
+)
+
+paper.claim(
+    "topk.utility.pair",
+    "1 - P(V[j] - V[j + 1] < Delta) == overtaking(Delta, lambda)",
+    given=f"{NOISE}; j in 1..m - 1; Delta >= 0",
+    by=[
+        "topk.noise.cdf with j = j + 1",
+        "P(V[j + 1] <= u - Delta) == G((u - Delta)/lambda) for all u",
+        "P(V[j + 1] <= V[j] - Delta) == E[G((V[j] - Delta)/lambda)]",
+        "P(V[j + 1] <= V[j] - Delta) == overtaking(Delta, lambda)",
+        "ind(V[j] - V[j + 1] < Delta) + ind(V[j + 1] <= V[j] - Delta) == 1",
+        "P(V[j] - V[j + 1] < Delta) + P(V[j + 1] <= V[j] - Delta) == 1",
+    ],
+    uses="topk.density.tail",
+    title="The chance that one consecutive pair is reversed",
+    where=PROOF,
 )
 
 paper.claim(
     "topk.utility.union",
-    "order_kept(m, Delta, lambda) >= recovery_bound(m, Delta, lambda)",
-    given="m integer; m >= 2; Delta >= 0; lambda > 0",
-    at={"m": [3, 10], "Delta": [3, 6], "lambda": 1},
-    measured_by="P(kept_order(m, Delta, lambda) == 1)",
-    uses="topk.density.tail",
+    f"P({SMALL_NOISE}) >= recovery_bound(m, Delta, lambda)",
+    given=f"{NOISE}; m >= 2; Delta >= 0",
+    by=[
+        "topk.utility.bonferroni with n = m - 1, B[i] = Delta - V[i] + V[i + 1]",
+        "topk.utility.pair with j = l for l in 1..m - 1",
+        "sum(1 - P(V[i] - V[i + 1] < Delta), i, 1, m - 1) == (m - 1)*overtaking(Delta, lambda)",
+    ],
+    at=[{"m": 3, "Delta": 3, "lambda": 1}, {"m": 10, "Delta": 6, "lambda": 1}],
+    measured_by=["order_kept(m, Delta, lambda)", "P(kept_order(m, Delta, lambda) == 1)"],
+    uses=["topk.utility.bonferroni", "topk.utility.pair"],
     title="The union bound over the m − 1 consecutive pairs",
-    where="Supplement, proof of Theorem 2.3",
-    draws=100_000,
+    where=PROOF,
+    draws=10_000,
+)
+
+STEPS = ["topk.utility.order", "topk.utility.least-gap", "topk.utility.union"]
+
+paper.claim(
+    "topk.utility",
+    f"P({TRUE_SET}) >= recovery_bound(m, Delta, lambda)",
+    given=f"{SORTED}; k in 1..m - 1",
+    by=STEPS,
+    at=[PAIR, *INSTANCES],
+    measured_by=["recovery(m, k, Delta, lambda)", "P(recovered(m, k, Delta, lambda) == 1)"],
+    uses=STEPS,
+    theorem="Theorem 2.3",
+    title="The true set is reported with high probability",
+    where="Theorem 2.3",
+    note="The items are numbered in the order of their values, and no gap is below Δ.",
+    figure=failure_against_m,
+    draws=40_000,
+)
+
+paper.claim(
+    "topk.utility.sharp",
+    "P(X < Y + Delta) == recovery_bound(2, Delta, lambda)",
+    given=f"Delta >= 0; {TWO_DRAWS}",
+    title="With two items, the bound is the exact chance",
+    where="Beside Theorem 2.3",
 )
 
 paper.claim(

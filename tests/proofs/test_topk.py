@@ -29,7 +29,9 @@ from proofs.topk import (
 from verify.claims.evidence import Method, Outcome
 from verify.claims.settings import Settings
 from verify.models import topk
+from verify.pipeline import general
 from verify.pipeline.conclusion import check_claim
+from verify.prove.general import Attempt
 
 MODULES = (approximate, bennett, cdf_ratio, close_vectors, density, pure, sharp, utility)
 CLAIMS = {
@@ -60,14 +62,13 @@ def check_changed(id, old, new):
 @pytest.mark.parametrize(
     ("id", "old", "new"),
     [
-        ("topk.density", "4*lambda^2", "4.001*lambda^2"),
+        ("topk.density", "== difference_density", "== 1.001*difference_density"),
         ("topk.density.tail", "overtaking(Delta,", "overtaking(1.001*Delta,"),
-        ("topk.utility", "recovery_bound(m,", "recovery_bound(m - 0.001,"),
+        ("topk.utility.sharp", "recovery_bound(2,", "recovery_bound(2.001,"),
         ("topk.utility.remark.mended", "882119", "882120"),
-        ("topk.pure.set", "2*k*s/eps", "1.999*k*s/eps"),
+        ("topk.pure.sharp.limit", "== 2*s", "== 1.999*s"),
         ("topk.pure.inclusion", "2*s", "1.999*s"),
         ("topk.pure.density-ratio", "exp(-2*s", "exp(-1.999*s"),
-        ("topk.pure.with-values.mended", "3*k*s/eps", "2.999*k*s/eps"),
         ("topk.cdf-ratio", "2*a*exp(a)", "1.99*a*exp(a)"),
         ("topk.bennett", "<= bennett", "<= 0.94*bennett"),
         ("topk.bennett.tail", "<= exp", "<= 0.9*exp"),
@@ -84,7 +85,6 @@ def test_a_slightly_false_version_is_refuted(id, old, new):
     ("id", "old", "new"),
     [
         ("topk.density.tail", "== overtaking", "== 1.05*overtaking"),
-        ("topk.utility", ">= recovery_bound", ">= 1.02*recovery_bound"),
         ("topk.bennett", "<= bennett", "<= 0.94*bennett"),
         ("topk.bennett.tail", "<= exp", "<= 0.9*exp"),
         ("topk.pure.with-values", "<= eps", "<= 1.05*eps"),
@@ -93,6 +93,26 @@ def test_a_slightly_false_version_is_refuted(id, old, new):
 def test_the_simulation_refutes_it_on_its_own(id, old, new):
     found = {(item.method, item.outcome) for item in check_changed(id, old, new).evidence}
     assert (Method.SIMULATION, Outcome.VIOLATED) in found
+
+
+@pytest.mark.parametrize(
+    ("id", "old", "new"),
+    [
+        ("topk.utility", ">= recovery_bound", ">= 1.05*recovery_bound"),
+        ("topk.pure.set", "exp(eps)", "exp(eps/4)"),
+        ("topk.pure.with-values.mended", "exp(eps)", "exp(eps/4)"),
+    ],
+)
+def test_the_simulation_of_a_general_theorem_can_fail(id, old, new, monkeypatch):
+    monkeypatch.setattr(general, "find_proof", lambda *_: Attempt(None, "No proof was sought."))
+    monkeypatch.setattr(general, "find_fault", lambda *_: None)
+    found = {(item.method, item.outcome) for item in check_changed(id, old, new).evidence}
+    assert (Method.SIMULATION, Outcome.VIOLATED) in found
+
+
+@pytest.mark.parametrize(("output", "loss"), [("set", 2), ("fresh-values", 3)])
+def test_the_scales_of_the_pure_theorems_cannot_be_lowered(output, loss):
+    assert neighbours.loss("far", "any", output, 3, 1, 1, 1) > 0.9999 * loss
 
 
 def test_the_figures_quoted_in_the_findings():

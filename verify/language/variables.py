@@ -52,15 +52,17 @@ def look_alikes(statement: Statement) -> list[str]:
     restricted = statement.domain.variables.union(
         statement.domain.laws, *map(tree.free_names, statement.assumptions)
     )
-    if restricted and (reading := statement.reading):
+    if (reading := statement.reading) and restricted:
         restricted |= {*reading.vectors, *reading.functions}.intersection(names)
     # A slip of the keys shows as a name that occurs only in the statement, or only in `given`.
     lonely = (in_relations ^ restricted) if restricted else set(names)
+    families = {name for name, count in reading.indices.items() if count} if reading else set()
     warnings = []
     for first, second in itertools.combinations(names, 2):
         same_word = _spelling(first) == _spelling(second)
         is_lonely = bool({first, second} & lonely)
         same_but_case = first.lower() == second.lower() and bool(restricted)
+        same_but_case &= (first in families) == (second in families)
         if same_word or (is_lonely and (same_but_case or _one_slip_apart(first, second))):
             warnings.append(f"{first} and {second} are different variables. Are they meant as one?")
     for first, second in itertools.product(names, repeat=2):

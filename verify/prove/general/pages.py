@@ -164,7 +164,8 @@ class Page:
                 continue
             if not isinstance(formula, Implication):
                 break
-            is_optional = not must and is_open(formula)
+            # Past a claim's hypotheses, an implication is what the claim says.
+            is_optional = not must and (is_open(formula) or ("lemma" in source and bool(items)))
             is_range = must and bool(items)
             effort = EVIDENT if is_optional or is_range else level
             if is_range and _has_rounding(formula.premise):

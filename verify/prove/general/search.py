@@ -123,6 +123,8 @@ class Search:
                 return proof
             case _ if is_open(goal):
                 return self._by_arithmetic(page, level)
+            case Quantifier() if level > LIGHT and (proof := events.by_a_witness(page, level)):
+                return proof
             case Quantifier() | tree.Connective():
                 page.suppose()
                 return page.finish(level)

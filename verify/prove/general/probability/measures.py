@@ -65,7 +65,8 @@ def add_reweighed(page: Page, formula: Formula) -> bool:
     return any(
         ratio and _reweigh(page, change, ratio)
         for first, second in _pairs(formula)
-        if not page.find(Relation("==", first, second))
+        if any(isinstance(part, tree.Fold) for part in tree.children(second.operand))
+        and not page.find(Relation("==", first, second))
         for change, ratio in _changes(page, first.operand, second.operand)
     )
 
@@ -106,7 +107,7 @@ def _changes(page: Page, new: Expr, old: Expr) -> Iterator[tuple[_Change, Expr |
             family = tree.Slice(members.pop(), over.variable, over.lower, over.upper)
             old, ratios = rest, [(family, over.body)]
     for family, ratio in ratios:
-        member, name = family.body, page.new_name("u", new, old)
+        member, name = family.body, _argument(page, new, old)
         if not (isinstance(member, tree.Random) and member.indices == (Name(family.variable),)):
             continue
         function = Template((name,), _with_argument(old, member.name, name))
@@ -115,6 +116,12 @@ def _changes(page: Page, new: Expr, old: Expr) -> Iterator[tuple[_Change, Expr |
                 moved = tree.substitute(function.body, {name: Template((family.variable,), value)})
                 if value != member and canonical(moved) == canonical(new):
                     yield _Change(function, family, value), ratio
+
+
+def _argument(page: Page, *nodes: tree.Node) -> str:
+    """A name that nothing has, bound or free."""
+    bound = (tree.bound_names(part) for node in nodes for part in tree.walk(node))
+    return tree.fresh("u", page.state.names.union(*bound, *map(tree.free_names, nodes)))
 
 
 def _drawn(page: Page) -> Iterator[tree.Slice]:
@@ -261,7 +268,7 @@ def _freeze(page: Page, label: str, fact: Quantifier, goal: Relation) -> None:
         values = {theirs for mine, theirs in _side_by_side(part, goal) if mine == argument}
         if len(values) != 1 or not tree.is_random(value := values.pop()):
             continue
-        name = page.new_name("u", fact)
+        name = _argument(page, fact)
         gap = tree.substitute(_unaveraged(shapes.difference(part)), {fact.variable: Name(name)})
         for term in [gap] * (part.operator != "<=") + [-gap] * (part.operator != ">="):
             _hold(page, label, Template((name,), term), value)

@@ -106,12 +106,27 @@ def guess_error(
 
 paper.claim(
     "sco.protocol.privacy.one-replica",
-    "floor(2*eps_adv/delta_adv) + 1 <= 1",
-    given="0 < 2*eps_adv < delta_adv <= 1",
-    at={"eps_adv": 0.04, "delta_adv": 0.1},
-    title="At most one of a phase's S queries is within ε_adv of x*",
+    "sum(ind(|x + s*delta_adv - z| <= eps_adv), s, 1, S) <= 1",
+    given="S integer; S >= 1; 0 < 2*eps_adv < delta_adv",
+    at={"S": 10, "eps_adv": 0.04, "delta_adv": 0.1, "x": -0.07, "z": [0.47, 0.48]},
+    by="sum(ind(|x + s*delta_adv - z| <= eps_adv), s, 1, k)"
+    " <= ind(z - eps_adv <= x + k*delta_adv) for k in 0..S",
+    title="At most one of a phase's S queries is within ε_adv of any point",
     where="Before eq. (40)",
-    note="The left side is the most points δ_adv apart in an interval of length 2ε_adv.",
+)
+
+paper.define("overlap(a, b, c, d) = max(0, min(b, d) - max(a, c))")
+COVERED = "sum(overlap(a, a + 2*eps_adv, x + s*delta_adv - eps, x + s*delta_adv + eps), s, 1, {})"
+
+paper.claim(
+    "sco.posterior.measure",
+    f"{COVERED.format('S')} <= 2*eps",
+    given="S integer; S >= 1; 0 < 2*eps <= delta_adv; 0 < 2*eps_adv <= delta_adv",
+    at={"S": 10, "eps": 0.02, "eps_adv": 0.04, "delta_adv": 0.1, "x": -0.07, "a": [0.3, 0.34]},
+    by=f"{COVERED.format('k')} <= min(max(x + k*delta_adv + eps - a, 0), 2*eps) for k in 0..S",
+    title="A guess's interval meets those round the last phase in a length of at most 2ε",
+    where="Before eq. (40)",
+    note="It may meet two of them, but then only in parts.",
 )
 
 
@@ -167,7 +182,8 @@ paper.claim(
         {**GAME, "adversary": "count_projections", "kappa": [2, 1.5, 3]},
     ],
     draws=1024,
-    uses="sco.posterior.bound",
+    uses=["sco.posterior.measure", "sco.posterior.bound"],
+    theorem="Theorem 5, privacy",
     expect="refuted",
     consequence="false statement",
     caveat="reconstruction",
@@ -205,13 +221,13 @@ paper.claim(
     given="0 < 2*eps_adv < delta_adv <= 1; X ~ Uniform(0, 1)",
     at={"eps_adv": 0.04, "delta_adv": 0.1},
     expect="refuted",
-    consequence="false statement",
+    consequence="misreading",
     caveat="reconstruction",
     mended_by="sco.two-stage.privacy.function-error",
     title="Privacy carries over to function error whenever 2ε_adv < δ_adv",
     where="Theorem 5, the proof's second sentence",
     note="X is the minimiser of (x − X)², and the adversary always guesses 1/2.",
     finding="""For f = (x − x*)², a function error of 0.04 is a point error of 0.2, so always
-    guessing 1/2 wins 40% of runs against a ceiling of 10%, whatever the protocol. The condition has
-    to be put on the point error: 2(ε_adv/λ)^(1/κ) < δ_adv.""",
+    guessing 1/2 wins 40% of runs against a ceiling of 10%, whatever the protocol. The paper says only
+    that the proof carries over similarly, which holds with 2(ε_adv/λ)^(1/κ) < δ_adv.""",
 )

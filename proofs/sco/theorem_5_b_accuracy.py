@@ -12,17 +12,13 @@ from . import paper
 from .constants import RANGES
 from .figures_protocol import error_against_budget
 from .players import NOISES, named
+from .theorem_5_b_epochs import FUNCTION, GROWTH, ORACLE, OUTPUT, epochs
 
 ALGORITHM = (
     f"{RANGES}; K = floor(T/floor(1/delta_adv)); W = lam*kappa + 3*sigma; n = epochs(K, delta) + 1"
 )
 WHOLE_CELLS = f"{ALGORITHM}; floor(1/delta_adv) == 1/delta_adv"
 USUAL = {"lam": 1, "sigma": 0.1, "delta": 0.05, "delta_adv": 0.1, "noise": "gaussian"}
-LONG_ENOUGH = [
-    {**USUAL, "kappa": 1.5, "T": 2_100_000},
-    {**USUAL, "kappa": 2, "T": 4_200_000},
-    {**USUAL, "kappa": 3, "T": 15_000_000, "delta": 0.1},
-]
 ERROR = "point_error(noise, T, kappa, lam, sigma, delta, delta_adv)"
 
 paper.claim(
@@ -88,34 +84,180 @@ def point_error(
     return play(replicated_epoch_gd, named(NOISES, noise), setting, rng=rng, runs=size).errors
 
 
+STEP, RADIUS = "eta({}, kappa, lam, W)", "R({}, kappa, lam, W)"
+S_N, R_N = STEP.format("n"), RADIUS.format("n")
+CONSTANTS = "kappa > 1; lam > 0; W > 0"
+SOME = {"kappa": [1.5, 2, 3], "lam": 0.5, "W": 2.3}
+
+paper.claim(
+    "sco.protocol.accuracy.schedule",
+    f"{S_N} > 0 and {R_N} > 0 and lam*{R_N}^kappa == C2(kappa, W)*{S_N}"
+    f" and lam*{RADIUS.format('n + 1')}^kappa == {S_N}*W^2",
+    given=f"{CONSTANTS}; n integer; n >= 1",
+    at={**SOME, "n": [1, 6]},
+    title="Each epoch ends with the function error that the next radius needs",
+    where="Algorithm 2, lines 14 and 15",
+)
+
+paper.claim(
+    "sco.protocol.accuracy.balanced",
+    f"2*L*({S_N}*W)^2 == first*{R_N}^2 and L >= 1",
+    given=f"{CONSTANTS}; n integer; n >= 1; first >= 1; L == first*2^(n - 1)",
+    at={**SOME, "n": 6, "first": 400, "L": 12_800},
+    title="Epochs that double in length keep that balance",
+    where="Algorithm 2, line 14",
+)
+
+paper.claim(
+    "sco.protocol.accuracy.start",
+    f"W <= lam*{RADIUS.format(1)}^(kappa - 1)",
+    given=CONSTANTS,
+    at=SOME,
+    title="The first radius is as large as the function allows the error to be",
+    where="Algorithm 2, line 2",
+)
+
+paper.claim(
+    "sco.protocol.accuracy.count",
+    "0 <= floor(log2(K/first + 1)) <= 2*floor(log(K) + 1)",
+    given="K >= 1; first >= 1",
+    at={"K": 100_000, "first": 3157},
+    by=["log2(K/first + 1) <= log2(K + 1)", "log2(K + 1) <= 2*log(K) + 1"],
+    title="There are at most 2⌊log K + 1⌋ epochs",
+    where="Theorem 5, the choice of C₀",
+)
+
+paper.claim(
+    "sco.protocol.accuracy.share",
+    "first >= 36 and N*exp(-first/288) <= delta",
+    given="M >= 1; 0 <= N <= 2*M; 0 < delta <= 1/2; first >= 576*log(M/delta)",
+    at={"M": 12, "N": 5, "delta": 0.05, "first": 3157},
+    by=["exp(-first/288) <= (delta/M)^2"],
+    title="Each fails with chance at most (δ/⌊log K + 1⌋)²",
+    where="Theorem 5, the choice of C₀",
+)
+
+paper.claim(
+    "sco.protocol.accuracy.union",
+    "N >= 0 and T1(K, delta) >= 36 and N*exp(-T1(K, delta)/288) <= delta",
+    given="K >= 1; 0 < delta <= 1/2; N == epochs(K, delta); M = floor(log(K) + 1)",
+    at={"K": 100_000, "delta": 0.05, "N": 5},
+    by=[
+        "M >= 1",
+        "T1(K, delta) >= 576*log(M/delta)",
+        "log(M/delta) >= 1/2",
+        "sco.protocol.accuracy.count with first = T1(K, delta), K = K",
+        "sco.protocol.accuracy.share with first = T1(K, delta), M = M, N = N",
+    ],
+    title="C₀ is large enough for a union bound over the epochs",
+    where="Theorem 5, the choice of C₀",
+    note="""With natural logarithms there can be more epochs than ⌊log K + 1⌋. Each fails with at
+    most the square of the chance that C₀ allows it, which covers that.""",
+)
+
+paper.claim(
+    "sco.protocol.accuracy.replica",
+    "1 <= J <= 1/delta_adv and 0 <= x - (J - 1)*delta_adv <= delta_adv",
+    given="S integer; S >= 1; delta_adv = 1/S; 0 <= x <= 1; J = min(floor(x*S) + 1, S)",
+    at={"S": 10, "x": [0, 0.37, 1]},
+    title="When 1/δ_adv is whole, one query of each phase is the iterate itself",
+    where="Algorithm 1, lines 6 to 8",
+    note="So Algorithm 2 gets one gradient at its iterate from each of the K phases.",
+)
+
+# g[n, t] is the gradient that Algorithm 1 records at the iterate x[n, t].
+THEOREM = (
+    "T, S, N, L integer; T >= S >= 1; K = floor(T/S); 0 < delta <= 1/2; N == epochs(K, delta);"
+    f" L[n] == T1(K, delta)*2^(n - 1) for n in 1..N; {FUNCTION}; {GROWTH};"
+    f" {epochs(S_N, R_N)}; {ORACLE}"
+)
+PROOF = [
+    "sco.protocol.accuracy.union with K = K, N = N",
+    "sco.protocol.accuracy.start",
+    "sco.protocol.accuracy.schedule with n = n for n in 1..N + 1",
+    "sco.protocol.accuracy.balanced with n = n, L = L[n], first = T1(K, delta) for n in 1..N",
+]
+AS_PRINTED = f"s[n] = {S_N}, r[n] = {R_N}, T1 = T1(K, delta)"
+BOUNDED = """S is 1/δ_adv. The paper cites the analysis of Epoch-GD, which is proved here. The
+noisy gradients are bounded by W, as that analysis needs."""
+
 paper.claim(
     "sco.protocol.accuracy",
-    f"P({ERROR} > R(n, kappa, lam, W)) <= delta",
-    given=WHOLE_CELLS,
-    at=LONG_ENOUGH,
-    draws=1024,
-    uses=["sco.protocol.accuracy.epoch", "sco.protocol.accuracy.rate"],
-    figure=error_against_budget,
-    quick=1,
+    f"P(|{OUTPUT} - z| > {RADIUS.format('N + 1')}) <= delta",
+    given=THEOREM,
+    by=[*PROOF, f"sco.epochs.point-error with {AS_PRINTED}"],
+    uses=[
+        "sco.protocol.accuracy.replica",
+        "sco.protocol.accuracy.epoch",
+        "sco.protocol.accuracy.rate",
+    ],
+    theorem="Theorem 5, accuracy",
+    caveat="reconstruction",
     title="Algorithm 1 is accurate when 1/δ_adv is whole",
     where="Theorem 5, point error",
-    unchecked="""The analysis of Epoch-GD that the paper cites is not re-derived. A radius of 1/2 or
-    more, as at T = 10⁶ for κ = 2 and 3, is met by a blind guess and tests nothing.""",
+    note=BOUNDED,
 )
 
 paper.claim(
     "sco.protocol.accuracy.function-error",
-    f"P(lam*{ERROR}^kappa > C2(kappa, W)*eta(n, kappa, lam, W)) <= delta",
-    given=WHOLE_CELLS,
-    at=[
-        {**USUAL, "noise": "bounded", "delta": 0.1, "T": 4_200_000, "kappa": kappa, "sigma": sigma}
-        for kappa, sigma in ((1.5, 0.5), (2, 0.1))
-    ],
-    draws=1024,
-    uses="sco.protocol.accuracy.epoch",
-    quick=1,
-    title="The same in function error, with bounded noise",
+    f"P(f({OUTPUT}) - f(z) > lam*{RADIUS.format('N + 1')}^kappa) <= delta",
+    given=THEOREM,
+    by=[*PROOF, f"sco.epochs.function-error with {AS_PRINTED}"],
+    uses=["sco.protocol.accuracy.replica", "sco.protocol.accuracy.epoch"],
+    theorem="Theorem 5, accuracy",
+    caveat="reconstruction",
+    title="The same in function error, where λR^κ is C₂η",
     where="Theorem 5, function error",
+    note=BOUNDED,
+)
+
+paper.claim(
+    "sco.protocol.accuracy.budget",
+    "K + 1 <= first*2^(N + 1)",
+    given="K >= 1; first >= 1; N integer; N == floor(log2(K/first + 1))",
+    at={"K": 100_000, "first": 3157, "N": 5},
+    title="One more epoch would not fit in the budget",
+    where="Algorithm 2, line 3",
+)
+
+ORDER = "2^(kappa/(kappa - 1))*first*W^2/(lam^2*delta_adv*eps^(2*kappa - 2))"
+
+paper.claim(
+    "sco.protocol.accuracy.cost",
+    f"first*2^n/delta_adv == {ORDER}",
+    given=f"{CONSTANTS}; n integer; n >= 1; delta_adv > 0; eps = {R_N}",
+    at={**SOME, "n": 6, "first": 3157, "delta_adv": 0.1},
+    title="The cost of n epochs, in terms of the radius",
+    where="Theorem 5, the proof's last sentence",
+)
+
+paper.claim(
+    "sco.protocol.accuracy.matches",
+    f"T <= {ORDER}",
+    given=f"{CONSTANTS}; T, S, N integer; T >= S >= 1; delta_adv = 1/S; K = floor(T/S); first >= 1;"
+    f" N >= 0; N == floor(log2(K/first + 1)); eps = {RADIUS.format('N + 1')}",
+    at={**SOME, "T": 10**6, "S": 10, "first": 3157, "N": 5},
+    by=[
+        "sco.protocol.accuracy.budget with K = K",
+        "T <= first*2^(N + 1)/delta_adv",
+        "sco.protocol.accuracy.cost with n = N + 1, delta_adv = delta_adv",
+    ],
+    uses="sco.protocol.accuracy.rate",
+    title="The queries spent on an error ε have Theorem 4's order, 1/(δ_adv ε^(2κ − 2))",
+    where="Theorem 5, the proof's last sentence",
+    note="`first` is T₁, which grows as log log K. W stands where Theorem 4 has σ.",
+)
+
+paper.claim(
+    "sco.protocol.accuracy.gaussian",
+    f"P({ERROR} > R(n, kappa, lam, W)) <= delta",
+    given=WHOLE_CELLS,
+    at={**USUAL, "kappa": 1.5, "T": 7_400_000, "delta": 0.1},
+    draws=1024,
+    figure=error_against_budget,
+    title="The radius also holds under Gaussian noise, with λκ + 3σ for W",
+    where="Beside Theorem 5",
+    note="The radius here is 0.05, half a cell.",
 )
 
 paper.claim(
@@ -126,14 +268,14 @@ paper.claim(
     draws=1024,
     uses="sco.protocol.coverage",
     expect="refuted",
-    consequence="false statement",
+    consequence="misreading",
     caveat="reconstruction",
     mended_by="sco.protocol.accuracy.any-level.mended",
     title="Algorithm 1 is accurate at every level",
     where="Theorem 5",
     finding="""Read literally at δ_adv = 0.3, Algorithm 1 records no gradient in (0.9, 1], so an
-    iterate that steps there repeats its last step and stays at 1. The guarantee holds when 1/δ_adv
-    is whole, and at every level with ⌈1/δ_adv⌉ cells.""",
+    iterate that steps there repeats its last step and stays at 1. This is the gap of
+    sco.protocol.coverage again: the guarantee holds when 1/δ_adv is whole.""",
 )
 
 paper.claim(

@@ -6,7 +6,7 @@ probability 1 - delta. The instances are long enough for a blind guess to fail t
 
 from numpy.random import Generator
 
-from verify.models.optimization import Floats, Setting, play, replicated_epoch_gd
+from verify.models.optimization import Floats, Setting, bounded_noise, play, replicated_epoch_gd
 
 from . import paper
 from .constants import RANGES
@@ -165,6 +165,36 @@ paper.claim(
     note="So Algorithm 2 gets one gradient at its iterate from each of the K phases.",
 )
 
+
+@paper.sampler(within=(0, 1))
+def error_at(
+    z: float,
+    T: int,
+    kappa: float,
+    lam: float,
+    W: float,
+    delta: float,
+    S: int,
+    rng: Generator,
+    size: int,
+) -> Floats:
+    """Algorithm 1's error on lam*|x - z|^kappa from 1/2, with noise of at most sqrt(3)/10."""
+    setting = Setting(T=T, kappa=kappa, lam=lam, W=W, sigma=0.1, delta=delta, delta_adv=1 / S)
+    return play(
+        replicated_epoch_gd, bounded_noise, setting, rng=rng, runs=size, minimisers=z
+    ).errors
+
+
+REAL_ERROR = "error_at(z, T, kappa, lam, W, delta, S)"
+# The radii are 0.035 and 0.080, so that even the centre of the right cell is too far off.
+POWER = {"lam": 1, "delta": 0.2, "x1": 0.5, "f(v)": "lam*|v - z|^kappa"}
+REAL_RUNS = [
+    {**POWER, "kappa": 1.5, "W": 1.5, "z": 0.301, "S": 10, "T": 6_300_000, "N": 8},
+    {**POWER, "kappa": 2, "W": 1.8, "z": 0.201, "S": 5, "T": 12_800_000, "N": 10},
+]
+for run in REAL_RUNS:
+    run["L[n]"] = "T1(floor(T/S), delta)*2^(n - 1)"
+
 # g[n, t] is the gradient that Algorithm 1 records at the iterate x[n, t].
 THEOREM = (
     "T, S, N, L integer; T >= S >= 1; K = floor(T/S); 0 < delta <= 1/2; N == epochs(K, delta);"
@@ -185,6 +215,10 @@ paper.claim(
     "sco.protocol.accuracy",
     f"P(|{OUTPUT} - z| > {RADIUS.format('N + 1')}) <= delta",
     given=THEOREM,
+    at=REAL_RUNS,
+    measured_by=f"P({REAL_ERROR} > {RADIUS.format('N + 1')})",
+    draws=128,
+    quick=1,
     by=[*PROOF, f"sco.epochs.point-error with {AS_PRINTED}"],
     uses=[
         "sco.protocol.accuracy.replica",
@@ -202,6 +236,9 @@ paper.claim(
     "sco.protocol.accuracy.function-error",
     f"P(f({OUTPUT}) - f(z) > lam*{RADIUS.format('N + 1')}^kappa) <= delta",
     given=THEOREM,
+    at=REAL_RUNS[0],
+    measured_by=f"P(lam*{REAL_ERROR}^kappa > lam*{RADIUS.format('N + 1')}^kappa)",
+    draws=128,
     by=[*PROOF, f"sco.epochs.function-error with {AS_PRINTED}"],
     uses=["sco.protocol.accuracy.replica", "sco.protocol.accuracy.epoch"],
     theorem="Theorem 5, accuracy",

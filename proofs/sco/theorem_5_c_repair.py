@@ -23,7 +23,7 @@ from verify.models.optimization import (
 
 from . import paper
 from .constants import RANGES
-from .figures_protocol import cost_of_the_repair, wins_before_and_after
+from .figures_protocol import cost_of_the_repair
 from .players import ADVERSARIES, named
 
 STAGES = f"{RANGES}; S = ceil(1/delta_adv); K = floor(T/(2*S - 1))"
@@ -127,27 +127,6 @@ def repaired_guess_error(
 
 
 paper.claim(
-    "sco.two-stage.privacy",
-    "P(repaired_guess_error(adversary, T, kappa, lam, sigma, delta, eps_adv, S) <= eps_adv)"
-    f" <= 1/S + {WRONG_CELL}",
-    given=PRIVATE,
-    at=[
-        {**GAME, "adversary": [*ADVERSARIES, "told_the_offset"], "kappa": 3},
-        {**GAME, "adversary": "told_the_offset", "kappa": 2, "sigma": 2},
-        {**GAME, "adversary": "told_the_offset", "kappa": 1.5, "sigma": 10},
-    ],
-    draws=4096,
-    uses=["sco.two-stage.symmetry", "sco.two-stage.wrong-cell", "sco.protocol.privacy.one-replica"],
-    figure=wins_before_and_after,
-    quick=2,
-    title="The repair holds adversaries to 1/S plus the chance of a wrong cell",
-    where="The repair",
-    note="""A last-phase guess already wins 1/S, so the runs can settle the bound only where wrong
-    cells are common. sco.two-stage.privacy.at-the-leak covers a setting where they are rare.""",
-    unchecked=f"It is tested on these adversaries, and not proved for all. {SHAPE}",
-)
-
-paper.claim(
     "sco.two-stage.privacy.at-the-leak",
     "P(repaired_guess_error(adversary, T, kappa, lam, sigma, delta, eps_adv, S) <= eps_adv) < 1/4",
     given=PRIVATE,
@@ -158,19 +137,6 @@ paper.claim(
     where="The repair, in the setting of sco.protocol.privacy.leak",
     note="""The repair's bound here is 0.1016. This weaker one is what a few hundred runs can show
     with an exact interval.""",
-)
-
-paper.claim(
-    "sco.two-stage.privacy.function-error",
-    "P(lam*repaired_guess_error(adversary, T, kappa, lam, sigma, delta, radius, S)^kappa"
-    f" <= eps_adv) <= 1/S + {WRONG_CELL}",
-    given=f"{STAGES}; eps_adv > 0; radius = (eps_adv/lam)^(1/kappa); 2*radius < 1/S",
-    at={**RUN, "kappa": 3, "eps_adv": 0.000064, "adversary": "last_phase"},
-    draws=1500,
-    uses="sco.two-stage.privacy",
-    title="The same in function error, once 2(ε_adv/λ)^(1/κ) < 1/S",
-    where="The repair",
-    unchecked=SHAPE,
 )
 
 

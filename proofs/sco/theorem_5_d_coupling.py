@@ -8,8 +8,15 @@ g(query - X) + Z[t]. The adversary's guess is any function of the offsets and of
 Y' is the run that is told the right cell. It is defined beside Y, and restricts nothing.
 """
 
+import numpy as np
+from numpy.random import Generator
+
+from verify.models.optimization import Floats, Setting, gaussian_noise, play, two_stage
+
 from . import paper
 from . import theorem_5_a_privacy as theorem_5_a_privacy
+from .figures_protocol import wins_before_and_after
+from .theorem_5_c_repair import RUN
 
 CELL = "S integer; S >= 1; C random; C in 1..S; P(C == j) == 1/S for j in 1..S"
 MINIMISER = "X = (C - 1 + U)/S"
@@ -18,8 +25,7 @@ PLAYERS = (
     " guess function; step[t] function for t in 1..K"
 )
 REAL = (
-    "Y[1] == 0;"
-    " Y[t + 1] == Y[t] + (g((D - 1)/S + step[t](Y[t]) - X) + Z[t])*axis[t] for t in 1..K"
+    "Y[1] == 0; Y[t + 1] == Y[t] + (g((D - 1)/S + step[t](Y[t]) - X) + Z[t])*axis[t] for t in 1..K"
 )
 TOLD = "Y'[1] == 0; Y'[t + 1] == Y'[t] + (g(step[t](Y'[t]) - U/S) + Z[t])*axis[t] for t in 1..K"
 SEEN, SEEN_IF_TOLD = (f"V + sum(step[t]({y}[t])*axis[t], t, 1, K)" for y in ("Y", "Y'"))
@@ -101,16 +107,34 @@ paper.claim(
     where=WHERE,
 )
 
+
+def real_cells(
+    T: int, kappa: float, lam: float, sigma: float, delta: float, S: int, rng: Generator, size: int
+) -> dict[str, Floats]:
+    """The cell of a uniform x*, and the one that the repair picks."""
+    setting = Setting(T=T, kappa=kappa, lam=lam, sigma=sigma, delta=delta, delta_adv=1 / S)
+    games = play(two_stage, gaussian_noise, setting, rng=rng, runs=size)
+    return {"C": np.floor(games.minimisers * S) + 1, "D": np.floor(games.estimates * S) + 1}
+
+
+REAL_ERROR = "repaired_guess_error(adversary, T, kappa, lam, sigma, delta, {}, S)"
+ATTACK = {**RUN, "kappa": 3, "S": 10, "K": 3157, "C, D": real_cells, "adversary": "told_the_offset"}
+del ATTACK["delta_adv"]
+
 paper.claim(
     "sco.two-stage.privacy",
     f"P(|{GUESS} - X| <= eps_adv) <= 1/S + P(D != C)",
     given=f"{GAME}; 0 < 2*eps_adv < 1/S",
+    at={**ATTACK, "eps_adv": 0.04},
+    measured_by=f"P({REAL_ERROR.format('eps_adv')} <= eps_adv)",
+    draws=1024,
     by=[
         "sco.two-stage.coupling with C = C",
         "sco.two-stage.told.independent with C = C",
         f"sco.two-stage.blind.offset with A = {GUESS_IF_TOLD}",
         f"sco.two-stage.coupling.chances with A = {GUESS}, A' = {GUESS_IF_TOLD}, X = X, C = C",
     ],
+    figure=wins_before_and_after,
     theorem="Theorem 5, privacy, mended",
     caveat="reconstruction",
     title="The repair holds every adversary to 1/S plus the chance of a wrong cell",

@@ -228,6 +228,6 @@ paper.claim(
     where="Theorem 5, the proof's second sentence",
     note="X is the minimiser of (x − X)², and the adversary always guesses 1/2.",
     finding="""For f = (x − x*)², a function error of 0.04 is a point error of 0.2, so always
-    guessing 1/2 wins 40% of runs against a ceiling of 10%, whatever the protocol. The paper says only
-    that the proof carries over similarly, which holds with 2(ε_adv/λ)^(1/κ) < δ_adv.""",
+    guessing 1/2 wins 40% of runs against a ceiling of 10%, whatever the protocol. The paper says
+    only that the proof carries over similarly, and it does with 2(ε_adv/λ)^(1/κ) < δ_adv.""",
 )

@@ -14,9 +14,7 @@ from numpy.random import Generator
 from verify.models.optimization import Floats, Setting, gaussian_noise, play, two_stage
 
 from . import paper
-from . import theorem_5_a_privacy as theorem_5_a_privacy
 from .figures_protocol import wins_before_and_after
-from .theorem_5_c_repair import RUN
 
 CELL = "S integer; S >= 1; C random; C in 1..S; P(C == j) == 1/S for j in 1..S"
 MINIMISER = "X = (C - 1 + U)/S"
@@ -118,14 +116,16 @@ def real_cells(
 
 
 REAL_ERROR = "repaired_guess_error(adversary, T, kappa, lam, sigma, delta, {}, S)"
-ATTACK = {**RUN, "kappa": 3, "S": 10, "K": 3157, "C, D": real_cells, "adversary": "told_the_offset"}
-del ATTACK["delta_adv"]
+RUN = {"T": 60_000, "K": 3157, "S": 10, "lam": 1, "sigma": 0.1, "delta": 0.05, "C, D": real_cells}
 
 paper.claim(
     "sco.two-stage.privacy",
     f"P(|{GUESS} - X| <= eps_adv) <= 1/S + P(D != C)",
     given=f"{GAME}; 0 < 2*eps_adv < 1/S",
-    at={**ATTACK, "eps_adv": 0.04},
+    at=[
+        {**RUN, "eps_adv": 0.04, "kappa": 2, "adversary": ["count_projections", "told_the_offset"]},
+        {**RUN, "eps_adv": 0.04, "kappa": 3, "adversary": "told_the_offset"},
+    ],
     measured_by=f"P({REAL_ERROR.format('eps_adv')} <= eps_adv)",
     draws=1024,
     by=[
@@ -139,8 +139,8 @@ paper.claim(
     caveat="reconstruction",
     title="The repair holds every adversary to 1/S plus the chance of a wrong cell",
     where=WHERE,
-    note="""A uniform x* has a uniform cell, which is independent of its offset. The coins may depend
-    on the offset and on the second stage's noise, so the adversary may even be told both.""",
+    note="""A uniform x* has a uniform cell, which is independent of its offset. The coins may
+    depend on the offset and on the second stage's noise, so the adversary may be told both.""",
     unchecked="The shape g is the same wherever x* lies.",
 )
 
@@ -165,6 +165,9 @@ paper.claim(
     "sco.two-stage.privacy.function-error",
     f"P(lam*|{GUESS} - X|^kappa <= eps_adv) <= 1/S + P(D != C)",
     given=f"{GAME}; kappa > 1; lam > 0; eps_adv > 0; 2*(eps_adv/lam)^(1/kappa) < 1/S",
+    at={**RUN, "eps_adv": 0.0016, "kappa": 2, "adversary": "last_phase"},
+    measured_by=f"P(lam*{REAL_ERROR.format('(eps_adv/lam)^(1/kappa)')}^kappa <= eps_adv)",
+    draws=1024,
     by=[
         f"sco.two-stage.privacy.radius with A = {GUESS}, X = X",
         "sco.two-stage.privacy with eps_adv = (eps_adv/lam)^(1/kappa)",

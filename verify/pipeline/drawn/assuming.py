@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import reduce
 
 from verify.claims.faults import Declined
@@ -11,7 +10,7 @@ from verify.intervals.interval import REALS, Interval
 from verify.pipeline.drawn import ground
 from verify.pipeline.drawn.clauses import Clause, clauses
 from verify.pipeline.drawn.unrolling import has_means
-from verify.pipeline.drawn.world import Missing, World
+from verify.pipeline.drawn.world import MOST_MISSED, Missing, World
 from verify.terms import tree
 from verify.terms.tree import Expr, Formula, Relation
 
@@ -23,16 +22,23 @@ def assume_ranges(world: World, hypotheses: Sequence[Formula]) -> None:
         declined = []
         for hypothesis in pending:
             try:
-                for clause in (
-                    clauses(world, Clause(hypothesis, {})) if _may_bound(hypothesis) else ()
-                ):
-                    with suppress(Missing):
-                        _assume(world, clause)
+                if _may_bound(hypothesis):
+                    _assume_each(world, hypothesis)
             except Missing:
                 continue
             except Declined:
                 declined.append(hypothesis)
         pending = declined
+
+
+def _assume_each(world: World, hypothesis: Formula) -> None:
+    missed = 0
+    for clause in clauses(world, Clause(hypothesis, {})):
+        try:
+            _assume(world, clause)
+        except Missing:
+            if (missed := missed + 1) == MOST_MISSED:
+                return
 
 
 def _may_bound(hypothesis: Formula) -> bool:

@@ -22,7 +22,7 @@ from verify.pipeline.drawn.estimands import Excess, estimand, mean_of
 from verify.pipeline.drawn.ground import FALSE, TRUE, is_function_of
 from verify.pipeline.drawn.testing import Batch, Test
 from verify.pipeline.drawn.unrolling import has_means, is_endless
-from verify.pipeline.drawn.world import Missing, World
+from verify.pipeline.drawn.world import MOST_MISSED, Missing, World
 from verify.terms import shapes, tree
 from verify.terms.tree import ONE, ZERO, Event, Expr, Formula, Relation
 
@@ -43,7 +43,7 @@ class Checklist:
         # What the members of one hypothesis say together shows a slighter fault in all of them.
         self._gaps: dict[tuple[str, str], list[Expr]] = {}
         self._dependent: dict[frozenset[str], frozenset[str]] = {}
-        self._text = ""
+        self._text, self._missed = "", 0
 
     def take(self, hypotheses: Sequence[Formula]) -> None:
         """Laws come last, since what they are independent of is all that the rest has used."""
@@ -51,6 +51,7 @@ class Checklist:
         world.reach = max([4, *(index for _, indices in world.members for index in indices)])
         for hypothesis in sorted(hypotheses, key=_lateness):
             self._text, self._dependent = to_text(hypothesis), {}
+            self._missed = 0
             try:
                 each = list(clauses(world, Clause(hypothesis, {})))
                 for clause in each:
@@ -58,6 +59,8 @@ class Checklist:
                         world.value(clause.formula.variable, clause.bound)
                 for clause in each:
                     self._take(clause)
+                    if self._missed == MOST_MISSED:
+                        break
             except (Declined, Missing) as reason:
                 self._pass_over(reason)
         for name, value in list(world.whole_members()):
@@ -107,6 +110,7 @@ class Checklist:
     def _pass_over(self, reason: Exception) -> None:
         if isinstance(reason, Missing) and not self.world.may_lack(reason):
             raise reason
+        self._missed += isinstance(reason, Missing)
         self.untested[self._text] = None
 
     def _clause(self, clause: Clause) -> None:

@@ -33,6 +33,8 @@ Key: TypeAlias = tuple[str, tuple[int, ...]]
 _LONGEST_FORMULA = 120
 _LONGEST_FRACTION = 2000
 _DEEPEST = 8
+# A hypothesis is given up after so many clauses about members that the instance leaves out.
+MOST_MISSED = 16
 
 
 class Missing(ClaimFault):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -63,11 +64,17 @@ def count_projections(queries: Floats, setting: Setting, rng: Generator) -> floa
 
 
 def maximum_likelihood(
-    queries: Floats, setting: Setting, rng: Generator, *, phases: int | None = None
+    queries: Floats,
+    setting: Setting,
+    rng: Generator,
+    *,
+    phases: int | None = None,
+    curvature: float = 1.0,
 ) -> float:
     """The last phase's replica under which Algorithm 1's first offsets are the most likely.
 
-    It reads the first epoch, or the first `phases` of it.
+    It reads the first epoch, or the first `phases` of it. It takes f to be `curvature` times as
+    steep as it is.
     """
     seen, plan = offsets(queries, setting), _plan(queries, setting)
     if plan is None or not len(seen):
@@ -75,7 +82,8 @@ def maximum_likelihood(
     epoch = plan.epochs[0]
     candidates = np.array(setting.replicas(seen[-1]))
     first = seen[: min(epoch.length - 1, phases or epoch.length)]
-    return float(candidates[np.argmax(log_likelihoods(first, candidates, epoch.step, setting))])
+    believed = setting if curvature == 1 else replace(setting, lam=curvature * setting.lam)
+    return float(candidates[np.argmax(log_likelihoods(first, candidates, epoch.step, believed))])
 
 
 def told_the_offset(queries: Floats, setting: Setting, offset: float) -> float:

@@ -6,7 +6,8 @@ with the same law. Memory is a few blocks, unless the queries are asked for.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -22,14 +23,19 @@ LANES = 256
 
 
 def descend_many(
-    plan: Schedule, setting: Setting, minimisers: Floats, x1: float, end: float, noise: Noise
+    plan: Schedule,
+    setting: Setting,
+    minimisers: Floats,
+    x1: float | Floats,
+    end: float,
+    noise: Noise,
 ) -> Floats:
     """Epoch-GD's output on [0, end] for each minimiser, when every gradient is recorded."""
-    outputs = np.empty(len(minimisers))
+    outputs = np.full(len(minimisers), x1, dtype=np.float64)
     scale = setting.lam * setting.kappa
     for first in range(0, len(minimisers), LANES):
         targets = minimisers[first : first + LANES]
-        x = np.full(len(targets), x1)
+        x = outputs[first : first + LANES].copy()
         block = np.empty((BLOCK // len(x), len(x)))
         for epoch in plan.epochs:
             low, high = np.maximum(x - epoch.radius, 0), np.minimum(x + epoch.radius, end)
@@ -127,15 +133,33 @@ class Replicated(Alone):
         return np.array([self._run(x, self.setting.covered, None) for x in minimisers.tolist()])
 
     def watched(self, minimiser: float) -> tuple[float, Floats]:
-        S, width, covered = self.setting.S, self.setting.delta_adv, self.setting.covered
         path = np.empty(self.plan.K + 1)
-        estimate = self._run(minimiser, covered, path)
-        cells = np.minimum(np.floor(path / width), S - 1)
-        cells[path > covered] = S
-        queries = np.empty(self.count)
+        return self._run(minimiser, self.setting.covered, path), self._queries(path)
+
+    def excerpts(self, minimisers: Floats) -> Iterator[tuple[float, Floats]]:
+        """As `watched`, with only the queries of the first epoch and of the last phase.
+
+        The later epochs are then not seen, and go many runs at a time.
+        """
+        length = self.plan.epochs[0].length
+        later = replace(self.plan, epochs=self.plan.epochs[1:])
+        for first in range(0, len(minimisers), LANES):
+            targets = minimisers[first : first + LANES]
+            paths = np.empty((len(targets), length + 1))
+            for target, path in zip(targets.tolist(), paths, strict=True):
+                state = EpochGD(self.plan, self.setting.x1)
+                descend(state, self.setting, target, length, self.noise, path=path)
+            paths[:, -1] = descend_many(later, self.setting, targets, paths[:, -1], 1.0, self.noise)
+            yield from ((float(path[-1]), self._queries(path)) for path in paths)
+
+    def _queries(self, path: Floats) -> Floats:
+        """The query at x1, and a phase for each later iterate. `path` is used up."""
+        S, width = self.setting.S, self.setting.delta_adv
+        queries = np.empty((len(path) - 1) * S + 1)
         queries[0] = path[0]
-        kernels.replicate((path - cells * width)[1:], S, width, queries[1:])
-        return estimate, queries
+        kernels.to_offsets(path, S, width, self.setting.covered)
+        kernels.replicate(path[1:], S, width, queries[1:])
+        return queries
 
 
 class TwoStage(Alone):

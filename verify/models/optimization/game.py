@@ -60,11 +60,13 @@ def play(
     minimisers: ArrayLike | None = None,
     family: Family | None = None,
     compiled: bool = True,
+    excerpt: bool = False,
 ) -> Games:
     """Independent runs, each with x* uniform on [0, 1] unless `minimisers` gives it.
 
     `family` builds the function from x*; the default is lam*|x - x*|^kappa. The queries of a run
-    are kept only if there is an adversary to see them.
+    are kept only if there is an adversary to see them. With `excerpt`, adversaries see only the
+    first epoch and the last phase of Algorithm 1, which is quicker to simulate.
     """
     require_count(1, runs=runs)
     if callable(adversaries):
@@ -81,9 +83,11 @@ def play(
     # A generator can be run backwards, so the adversaries' own is seeded through a hash.
     coins = np.random.default_rng(list(hashlib.sha256(rng.bytes(32)).digest()))
     estimates, counts = np.empty(len(targets)), np.empty(len(targets), dtype=np.int64)
+    seen = _excerpts(twin, targets) if excerpt else None
     for run, target in enumerate(targets.tolist()):
         if twin:
-            (estimates[run], queries), counts[run] = twin.watched(target), twin.count
+            estimates[run], queries = next(seen) if seen else twin.watched(target)
+            counts[run] = twin.count
         else:
             f = family(target) if family else Power(target, setting.kappa, setting.lam)
             log = _Log(f, oracle, setting, rng, keep=bool(adversaries))
@@ -150,6 +154,15 @@ def _twin(protocol: Learner, oracle: Oracle, setting: Setting, rng: Generator) -
         if protocol is plain and oracle in (gaussian_noise, bounded_noise):
             return twin(setting, Noise(setting.sigma, rng, bounded=oracle is bounded_noise))
     return None
+
+
+def _excerpts(twin: fast.Alone | None, targets: Floats) -> Iterator[tuple[float, Floats]]:
+    if not isinstance(twin, fast.Replicated) or twin.setting.covered < 1:
+        raise InputError(
+            "`excerpt` needs the compiled replicated_epoch_gd, with a whole 1/delta_adv. "
+            "Leave it out."
+        )
+    return twin.excerpts(targets)
 
 
 def _copies(queries: Floats, count: int) -> Iterator[Floats]:

@@ -119,6 +119,14 @@ def walk(
 
 
 @kernel
+def to_offsets(path: Floats, cells: int, width: float, covered: float) -> None:
+    """Replace each iterate by its offset in its cell, or from the end of the last."""
+    for phase in range(len(path)):
+        cell = cells if path[phase] > covered else min(np.floor(path[phase] / width), cells - 1)
+        path[phase] -= cell * width
+
+
+@kernel
 def replicate(offsets: Floats, cells: int, width: float, out: Floats) -> None:
     for phase in range(len(offsets)):
         for cell in range(cells):

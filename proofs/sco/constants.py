@@ -14,4 +14,7 @@ paper.define("C2(kappa, W) = 2^(kappa/(2*kappa - 2))*W^2")
 paper.define("eta(n, kappa, lam, W) = C1(kappa, lam, W)*2^(-n*kappa/(2*kappa - 2))")
 paper.define("R(n, kappa, lam, W) = (C2(kappa, W)*eta(n, kappa, lam, W)/lam)^(1/kappa)")
 
-RANGES = "kappa > 1; lam > 0; sigma > 0; 0 < delta <= 1/2; 0 < delta_adv <= 1; T integer; T >= 1"
+# Where the protocols are simulated. Nearer to kappa = 1, C1 does not fit a float.
+RANGES = "kappa >= 1.1; lam > 0; sigma > 0; 0 < delta <= 1/2; 0 < delta_adv <= 1; T integer; T >= 1"
+ONE_EPOCH = "K >= 1; K >= T1(K, delta)"
+LEAK = "T == 10^6; lam == 1; sigma == 0.1; delta == 0.05; eps_adv == 0.04; delta_adv == 0.1"

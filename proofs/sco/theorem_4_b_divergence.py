@@ -125,6 +125,21 @@ paper.define(
     ", sigma)"
 )
 
+paper.define("rise(y, kappa, eps) = (y + eps)^kappa/2 - (y - eps)^kappa/2")
+
+paper.claim(
+    "sco.kl-order.display",
+    "rise(y, kappa, eps)^2 + diff(rise(y, kappa, eps), y)^2"
+    " == (((y + eps)^kappa - (y - eps)^kappa)^2"
+    " + kappa^2*((y + eps)^(kappa - 1) - (y - eps)^(kappa - 1))^2)/4",
+    given="kappa > 1; 0 < eps < y",
+    at={"kappa": [1.5, 2, 3], "eps": 0.01, "y": 0.05},
+    title="The display is exact where f₁ is h₁ and f₂ is h₂",
+    where="The display before eq. (37)",
+    note="""The left side compares h₁ with h₂ at x₀ + y. The display is read with x − x₀ where the
+    transcription has x₀. It does not cover the points at which just one function is f₀.""",
+)
+
 PRINTED = "kappa > 1; 0 < eps_adv <= 1/2; sigma > 0"
 
 paper.claim(
@@ -132,7 +147,7 @@ paper.claim(
     "limit(kl_between_kinks(kappa, eps, eps_adv, sigma), eps, 0) == 0",
     given=PRINTED,
     at={"kappa": [2, 1.5, 3], "eps_adv": 0.1, "sigma": 1},
-    uses=["sco.gaussian-kl", "sco.kl-order.between-kinks"],
+    uses=["sco.gaussian-kl", "sco.kl-order.display", "sco.kl-order.between-kinks"],
     expect="refuted",
     consequence="false step",
     mended_by="sco.kl-order.mended",
@@ -190,7 +205,8 @@ KL = "pair_kl(y, u, kappa, eps, sigma)"
 BOUND = "kl_constant(kappa, {})*eps^(2*kappa - 2)/sigma^2"
 MENDED_KL = BOUND.format("4.5")
 QUERY = "sigma > 0; y, u vector; norm(u) == 1"
-ANSWERS = "E[pair_evidence(dot(y, u), norm(y)^2, kappa, eps, sigma)]"
+EVIDENCE = "pair_evidence(dot(y, u), norm(y)^2, kappa, eps, sigma)"
+ANSWERS = f"E[{EVIDENCE}]"
 # The largest value and the largest gradient that either function has on J.
 HIGHEST, STEEPEST = "(r*eps)^kappa", "kappa*(r*eps)^(kappa - 1)"
 SIDES = ("-eps*u", "eps*u")
@@ -237,7 +253,7 @@ paper.claim(
     ],
     title="On J, the values and the gradients are at most those of f₀ at its edge",
     where="Before eq. (37), mended",
-    note="The paper's Lipschitz step, on the region where the two functions differ.",
+    note="Since r may be as large as the domain, this is also the paper's Lipschitz step.",
 )
 
 paper.claim(
@@ -307,10 +323,13 @@ paper.claim(
     "sco.pair.ball.mended",
     f"{KL} == 0",
     given=f"1 < kappa <= 3; 0 < 4.5*eps <= eps_adv; {QUERY}; norm(y) >= eps_adv",
-    at={**AT, "kappa": [1.5, 2, 3], "eps_adv": 0.45, "y": ["(0.45, 0)", "(-0.36, 0.27)"]},
+    at={**AT, "kappa": [1.5, 2, 3], "eps_adv": 0.45, "y": ["(0.46, 0)", "(-0.36, 0.28)"]},
+    measured_by=f"P({EVIDENCE} != 0)",
+    draws=2000,
     by=["sco.pair.far-root.bounded", "sco.kl-order.outside with r = 4.5"],
     title="With the near root at 2ε, J fits in the ball once ε_adv ≥ 4.5ε",
     where="Theorem 4, mended",
+    note="The KL is 0 just if no real answer favours either function, which is what is simulated.",
 )
 
 paper.claim(
@@ -326,6 +345,8 @@ paper.claim(
     f"{KL} <= {BOUND.format('r')}*ind(norm(y) < r*eps)",
     given=f"{FAR_ROOT}; eps <= 1/10; {QUERY}",
     at=[{**one, "r": 4.5} for one in WORST],
+    measured_by=ANSWERS,
+    draws=20_000,
     by=[
         "sco.kl-order.inside",
         "sco.kl-order.outside",
@@ -353,6 +374,9 @@ paper.claim(
     "sco.kl-order.mended.centre",
     f"{KL} == kappa^2/2*eps^(2*kappa - 2)/sigma^2",
     given=f"kappa > 1; eps > 0; {QUERY}; y = 0*u",
+    at={**AT, "kappa": [1.5, 2, 3], "sigma": 0.004},
+    measured_by=ANSWERS,
+    draws=20_000,
     by=[
         "norm-scaled with a = eps, x = u",
         *(f"sco.pair.centre with m = {m}" for m in SIDES),

@@ -3,6 +3,8 @@
 The adversaries get the queries and the public parameters, which include kappa, lam and sigma.
 """
 
+from functools import partial
+
 import numpy as np
 from numpy.random import Generator
 
@@ -10,18 +12,19 @@ from verify.models.optimization import (
     Floats,
     Setting,
     gaussian_noise,
+    maximum_likelihood,
     play,
     replicated_epoch_gd,
-    transcript,
+    transcripts,
 )
 
 from . import paper
-from .constants import RANGES
+from .constants import LEAK, ONE_EPOCH, RANGES
 from .figures_protocol import guesses_against_truth, projections_against_truth
 from .players import ADVERSARIES, named
 
 POSTERIOR = "S integer; S >= 1; 0 < delta <= 1/2; eps > 0; 2*S*eps < 1"
-PRIVATE = f"{RANGES}; 0 < 2*eps_adv < delta_adv"
+PRIVATE = f"{RANGES}; K = floor(T/floor(1/delta_adv)); {ONE_EPOCH}; 0 < 2*eps_adv < delta_adv"
 GAME = {
     "T": 10**6,
     "kappa": 2,
@@ -31,6 +34,13 @@ GAME = {
     "eps_adv": 0.04,
     "delta_adv": 0.1,
 }
+# Maximum likelihood, with f taken to be 1.5 times flatter or steeper than it is.
+MISJUDGING = {
+    "too_flat": partial(maximum_likelihood, curvature=1 / 1.5),
+    "too_steep": partial(maximum_likelihood, curvature=1.5),
+}
+# These look only at the first epoch and at the last phase.
+READ_AN_EXCERPT = {"maximum_likelihood", "count_projections", *MISJUDGING}
 WINS = "P(guess_error(adversary, T, kappa, lam, sigma, delta, eps_adv, delta_adv) <= eps_adv)"
 
 # The density of eq. (39), within eps of a last-phase query and elsewhere.
@@ -99,9 +109,11 @@ def guess_error(
     setting = Setting(
         T=T, kappa=kappa, lam=lam, sigma=sigma, delta=delta, eps_adv=eps_adv, delta_adv=delta_adv
     )
-    against = [named(ADVERSARIES, adversary)]
-    games = play(replicated_epoch_gd, gaussian_noise, setting, against, rng=rng, runs=size)
-    return games.errors_of(0)
+    against = [named({**ADVERSARIES, **MISJUDGING}, adversary)]
+    excerpt = adversary in READ_AN_EXCERPT and setting.covered == 1
+    return play(
+        replicated_epoch_gd, gaussian_noise, setting, against, rng=rng, runs=size, excerpt=excerpt
+    ).errors_of(0)
 
 
 paper.claim(
@@ -148,13 +160,22 @@ def copier_chance(
     That is its chance given the run, which has the same mean as its wins and far less variance.
     """
     setting = Setting(T=T, kappa=kappa, lam=lam, sigma=sigma, delta=delta, delta_adv=delta_adv)
-    first = named({"proportional": 0, "last_phase": -setting.S}, adversary)
-
-    def share(x: float) -> float:
-        pool = transcript(replicated_epoch_gd, gaussian_noise, setting, x, rng=rng)[first:]
-        return float(np.count_nonzero((x - eps_adv <= pool) & (pool <= x + eps_adv)) / len(pool))
-
-    return np.array([share(x) for x in rng.random(size).tolist()])
+    x = rng.random(size)
+    if named({"proportional": False, "last_phase": True}, adversary) and setting.covered == 1:
+        # The last phase queries the estimate's offset in every cell.
+        games = play(replicated_epoch_gd, gaussian_noise, setting, rng=rng, runs=size, minimisers=x)
+        offsets = (y - setting.cell_of(y) * delta_adv for y in games.estimates.tolist())
+        pools = (np.array(setting.replicas(offset)) for offset in offsets)
+    else:
+        first = 0 if adversary == "proportional" else -setting.S
+        runs = transcripts(replicated_epoch_gd, gaussian_noise, setting, x, rng=rng)
+        pools = (queries[first:] for queries in runs)
+    return np.array(
+        [
+            np.count_nonzero((z - eps_adv <= pool) & (pool <= z + eps_adv)) / len(pool)
+            for z, pool in zip(x, pools, strict=True)
+        ]
+    )
 
 
 paper.claim(
@@ -177,10 +198,7 @@ paper.claim(
     "sco.protocol.privacy",
     f"{WINS} <= 1/floor(1/delta_adv)",
     given=PRIVATE,
-    at=[
-        {**GAME, "adversary": "maximum_likelihood"},
-        {**GAME, "adversary": "count_projections", "kappa": [2, 1.5, 3]},
-    ],
+    at={**GAME, "adversary": ["maximum_likelihood", "count_projections"]},
     draws=1024,
     uses=["sco.posterior.measure", "sco.posterior.bound"],
     theorem="Theorem 5, privacy",
@@ -193,26 +211,43 @@ paper.claim(
     title="Every adversary wins against Algorithm 1 with chance at most 1/S",
     where="Theorem 5, privacy",
     finding="""Each phase is symmetric across the cells but the sequence of offsets is not, so eq.
-    (39) is not the posterior, and an adversary who sees only the queries finds x* in over 90% of
-    runs where the stated ceiling is 10%. Fixing the cell first, with queries that do not adapt,
-    restores the ceiling up to the chance of a wrong cell.""",
+    (39) is not the posterior, and an adversary who sees only the queries finds x* in 27% to over
+    99% of runs, by the setting, where the stated ceiling is 10%. Fixing the cell first, with
+    queries that do not adapt, restores the ceiling up to the chance of a wrong cell.""",
 )
 
 paper.claim(
     "sco.protocol.privacy.leak",
     f"{WINS} > 0.9",
-    given=PRIVATE,
+    given=f"{LEAK}; kappa == 2",
     at={**GAME, "adversary": ["maximum_likelihood", "count_projections"]},
     draws=2048,
     figure=projections_against_truth,
     quick=1,
-    title="An adversary who sees only the queries wins over 90% of runs",
+    title="An adversary who sees only the queries wins over 90% of runs at κ = 2",
     where="Against Theorem 5, whose ceiling here is 10%",
     note="""The first epoch's steps are long, and the iterate is often projected onto 0 or 1. That
     shows as an offset of exactly 0 or δ_adv, and how often it happens depends on x*. The last phase
     leaves S candidates, and the first epoch tells which is right. The runs are fresh, and the
     interval is an exact binomial one.""",
-    unchecked="The adversaries know κ, λ and σ. They win less often at other κ.",
+    unchecked="This is their best case: they know κ, λ and σ, and so f up to translation.",
+)
+
+paper.claim(
+    "sco.protocol.privacy.leak.range",
+    f"{WINS} > 0.15",
+    given=f"{LEAK}; 1.5 <= kappa <= 3",
+    at=[
+        {**GAME, "adversary": "count_projections", "kappa": [1.5, 3]},
+        {**GAME, "adversary": ["too_flat", "too_steep"]},
+    ],
+    draws=1024,
+    quick=1,
+    title="At other κ, or with the curvature misjudged, the leak is smaller but remains",
+    where="Against Theorem 5, whose ceiling here is 10%",
+    note="""In 1,500 runs each, maximum likelihood won 46% at κ = 1.5, over 99% at κ = 2 and 59% at
+    κ = 3. Taking f to be 1.5 times flatter than it is, it won 27%, 31% and 60%, and taking it to be
+    1.5 times steeper, 46%, 45% and 60%.""",
 )
 
 paper.claim(

@@ -1,7 +1,7 @@
 """Theorem 5 (B.4), accuracy. Algorithm 1 runs Epoch-GD on one query in every S.
 
 Here S = floor(1/delta_adv). After the last full epoch the error is at most the next radius, with
-probability 1 - delta. The instances are long enough for a blind guess to fail that test.
+probability 1 - delta. The instances are long enough for that radius to be under half a cell.
 """
 
 from numpy.random import Generator
@@ -9,13 +9,14 @@ from numpy.random import Generator
 from verify.models.optimization import Floats, Setting, bounded_noise, play, replicated_epoch_gd
 
 from . import paper
-from .constants import RANGES
+from .constants import ONE_EPOCH, RANGES
 from .figures_protocol import error_against_budget
 from .players import NOISES, named
 from .theorem_5_b_epochs import FUNCTION, GROWTH, ORACLE, OUTPUT, epochs
 
 ALGORITHM = (
-    f"{RANGES}; K = floor(T/floor(1/delta_adv)); W = lam*kappa + 3*sigma; n = epochs(K, delta) + 1"
+    f"{RANGES}; K = floor(T/floor(1/delta_adv)); {ONE_EPOCH}; W = lam*kappa + 3*sigma;"
+    " n = epochs(K, delta) + 1"
 )
 WHOLE_CELLS = f"{ALGORITHM}; floor(1/delta_adv) == 1/delta_adv"
 USUAL = {"lam": 1, "sigma": 0.1, "delta": 0.05, "delta_adv": 0.1, "noise": "gaussian"}
@@ -318,8 +319,8 @@ paper.claim(
 paper.claim(
     "sco.protocol.accuracy.any-level.mended",
     "P(point_error(noise, T, kappa, lam, sigma, delta, 1/S) > R(n, kappa, lam, W)) <= delta",
-    given=f"{RANGES}; S = ceil(1/delta_adv); W = lam*kappa + 3*sigma;"
-    " n = epochs(floor(T/S), delta) + 1",
+    given=f"{RANGES}; S = ceil(1/delta_adv); K = floor(T/S); {ONE_EPOCH};"
+    " W = lam*kappa + 3*sigma; n = epochs(K, delta) + 1",
     at={**USUAL, "kappa": 2, "T": 900_000, "delta_adv": 0.3},
     draws=1024,
     uses="sco.protocol.coverage.mended",

@@ -22,12 +22,11 @@ from verify.models.optimization import (
 )
 
 from . import paper
-from .constants import RANGES
+from .constants import LEAK, ONE_EPOCH, RANGES
 from .figures_protocol import cost_of_the_repair
 from .players import ADVERSARIES, named
 
-STAGES = f"{RANGES}; S = ceil(1/delta_adv); K = floor(T/(2*S - 1))"
-PRIVATE = f"{STAGES}; 0 < 2*eps_adv < 1/S"
+STAGES = f"{RANGES}; S = ceil(1/delta_adv); K = floor(T/(2*S - 1)); {ONE_EPOCH}"
 RUN = {"T": 60_000, "kappa": 2, "lam": 1, "sigma": 0.1, "delta": 0.05, "delta_adv": 0.1}
 GAME = {**RUN, "eps_adv": 0.04}
 SHAPE = "It assumes that the shape of f says nothing about where its minimiser lies."
@@ -129,7 +128,7 @@ def repaired_guess_error(
 paper.claim(
     "sco.two-stage.privacy.at-the-leak",
     "P(repaired_guess_error(adversary, T, kappa, lam, sigma, delta, eps_adv, S) <= eps_adv) < 1/4",
-    given=PRIVATE,
+    given=f"{LEAK}; kappa == 2; S = ceil(1/delta_adv)",
     at={**GAME, "T": 10**6, "adversary": ["maximum_likelihood", "count_projections"]},
     draws=1024,
     quick=1,

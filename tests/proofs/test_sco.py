@@ -84,12 +84,12 @@ def test_set_moves_the_instance_from_the_command_line(tmp_path, capsys):
 @pytest.mark.parametrize(
     ("id", "pinned", "condition"),
     [
-        ("sco.protocol.accuracy", {"kappa": 1}, "kappa > 1"),
+        ("sco.protocol.accuracy.epoch", {"kappa": 1}, "kappa > 1"),
         ("sco.noisy-bisection", {"p": 0.5}, "1/2 < p"),
         ("sco.protocol.privacy", {"eps_adv": 0.05}, "2*eps_adv < delta_adv"),
-        ("sco.protocol.privacy", {"T": 1000}, "shorter than its first epoch"),
-        ("sco.protocol.accuracy", {"T": 1000}, "first epoch"),
-        ("sco.two-stage.accuracy", {"T": 1000}, "first epoch"),
+        ("sco.protocol.privacy", {"T": 1000}, ">= ceil(2*288*log("),
+        ("sco.protocol.accuracy.gaussian", {"T": 1000}, ">= ceil(2*288*log("),
+        ("sco.two-stage.accuracy", {"T": 1000}, ">= ceil(2*288*log("),
         ("sco.protocol.privacy", {"adversary": "nobody"}, "maximum_likelihood"),
     ],
 )
@@ -136,10 +136,13 @@ def test_the_first_instance_has_the_known_values(id, left, right):
     assert left is None or middle(one.left) == pytest.approx(left)
 
 
-def test_a_blind_guess_would_fail_every_accuracy_instance():
-    for one in proofs.sco.theorem_5_b_accuracy.LONG_ENOUGH:
-        setting = Setting(**{name: value for name, value in one.items() if name != "noise"})
-        assert 1 - 2 * schedule(setting, setting.T // setting.S).radius > setting.delta
+def test_the_centre_of_the_right_cell_would_fail_every_accuracy_instance():
+    for one in proofs.sco.theorem_5_b_accuracy.REAL_RUNS:
+        S, z = one["S"], one["z"]
+        setting = Setting(**{name: one[name] for name in ("kappa", "lam", "W", "delta")})
+        plan = schedule(setting, one["T"] // S)
+        assert len(plan.epochs) == one["N"]
+        assert plan.radius < abs((z * S // 1 + 0.5) / S - z)
 
 
 @pytest.mark.parametrize("independent", [0, 1])

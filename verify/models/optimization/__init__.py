@@ -16,7 +16,7 @@ from verify.models.optimization.adversaries import (
 from verify.models.optimization.descent import epoch_gd, replicated_epoch_gd, schedule, two_stage
 from verify.models.optimization.enclosures import far_root, kl_at, largest_kl
 from verify.models.optimization.functions import Floats, Function, HardPair, Power
-from verify.models.optimization.game import Adversary, Games, Learner, play, transcript
+from verify.models.optimization.game import Adversary, Games, Learner, play, transcript, transcripts
 from verify.models.optimization.information import Experiment, median_gap
 from verify.models.optimization.oracles import (
     Answer,
@@ -72,6 +72,7 @@ __all__ = [
     "schedule",
     "told_the_offset",
     "transcript",
+    "transcripts",
     "two_stage",
     "unwrap_offsets",
 ]

@@ -108,12 +108,28 @@ def transcript(
     compiled: bool = True,
 ) -> Floats:
     """The queries of one run on lam*|x - minimiser|^kappa, in order."""
-    target = float(_checked(minimiser, 1)[0])
-    if compiled and (twin := _twin(protocol, oracle, setting, rng)):
-        return twin.watched(target)[1]
-    log = _Log(Power(target, setting.kappa, setting.lam), oracle, setting, rng, keep=True)
-    log.run(protocol)
-    return log.queries
+    target = _checked(minimiser, 1)
+    return next(transcripts(protocol, oracle, setting, target, rng=rng, compiled=compiled))
+
+
+def transcripts(
+    protocol: Learner,
+    oracle: Oracle,
+    setting: Setting,
+    minimisers: ArrayLike,
+    *,
+    rng: Generator,
+    compiled: bool = True,
+) -> Iterator[Floats]:
+    """The same for each minimiser in turn, with one setting up."""
+    twin = _twin(protocol, oracle, setting, rng) if compiled else None
+    for target in _checked(minimisers, int(np.size(minimisers))).tolist():
+        if twin:
+            yield twin.watched(target)[1]
+        else:
+            log = _Log(Power(target, setting.kappa, setting.lam), oracle, setting, rng, keep=True)
+            log.run(protocol)
+            yield log.queries
 
 
 class _Log:

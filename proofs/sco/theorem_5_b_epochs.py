@@ -118,8 +118,8 @@ paper.claim(
 
 paper.claim(
     "sco.epoch.failure",
-    "P(A <= r and B > b) <= P(ind(A <= r)*N >= 17/36*L*b)",
-    given="A, B, N random; L > 0; A <= r implies L*B <= N + 19/36*L*b",
+    "P(A <= r and G > b) <= P(ind(A <= r)*N >= 17/36*L*b)",
+    given="A, G, N random; L > 0; A <= r implies L*G <= N + 19/36*L*b",
     title="An epoch that starts well fails only by its noise",
     where=ONE,
 )
@@ -130,7 +130,7 @@ paper.claim(
     given=f"{EPOCH}; {BALANCED}",
     by=[
         "sco.epoch.path with x = x, g = g",
-        f"sco.epoch.failure with A = |x[1] - z|, B = {GAP}, N = {NOISE}, b = s*W^2",
+        f"sco.epoch.failure with A = |x[1] - z|, G = {GAP}, N = {NOISE}, b = s*W^2",
         "sco.epoch.noise with c = 17/36*L*s*W^2",
         "exp-increasing with x = -(17/36*L*s*W^2)^2/(2*L*(4*W*r)^2), y = -T1/288",
     ],
@@ -140,8 +140,8 @@ paper.claim(
 
 paper.claim(
     "sco.epoch.radius",
-    "P(D <= lam*r^kappa and B > b) <= P(A <= r and B > b) and P(A > r) <= P(D > lam*r^kappa)",
-    given="kappa > 1; lam > 0; r > 0; A, B, D random; A >= 0; D >= lam*A^kappa",
+    "P(D <= lam*r^kappa and G > b) <= P(A <= r and G > b) and P(A > r) <= P(D > lam*r^kappa)",
+    given="kappa > 1; lam > 0; r > 0; A, D, G random; A >= 0; D >= lam*A^kappa",
     by=["A > r implies D > lam*r^kappa"],
     title="A function error of λr^κ allows a point error of r",
     where=ONE,
@@ -153,7 +153,7 @@ paper.claim(
     given=f"{EPOCH}; {BALANCED}; {GROWTH}",
     by=[
         "f(x[1]) - f(z) >= lam*|x[1] - z|^kappa",
-        f"sco.epoch.radius with A = |x[1] - z|, D = f(x[1]) - f(z), B = {GAP}, b = s*W^2",
+        f"sco.epoch.radius with A = |x[1] - z|, D = f(x[1]) - f(z), G = {GAP}, b = s*W^2",
         "sco.epoch with L = L",
     ],
     title="The same, from one function error to the next",
@@ -207,8 +207,8 @@ paper.claim(
 
 paper.claim(
     "sco.epochs.first.sizes",
-    "D <= lam*r^kappa",
-    given="kappa > 1; lam > 0; r > 0; d >= 0; lam*d^kappa <= D <= W*d; W <= lam*r^(kappa - 1)",
+    "gap <= lam*r^kappa",
+    given="kappa > 1; lam > 0; r > 0; d >= 0; lam*d^kappa <= gap <= W*d; W <= lam*r^(kappa - 1)",
     by=["d > 0 implies d^(kappa - 1) <= r^(kappa - 1)", "d <= r"],
     title="An error that grows as λd^κ with a slope of at most W cannot be large",
     where=ALL,
@@ -220,7 +220,7 @@ paper.claim(
     given=f"{FUNCTION}; {GROWTH}; 0 <= x1 <= 1; r > 0; W <= lam*r^(kappa - 1)",
     by=[
         "f(x1) - f(z) <= W*|x1 - z|",
-        "sco.epochs.first.sizes with D = f(x1) - f(z), d = |x1 - z|",
+        "sco.epochs.first.sizes with gap = f(x1) - f(z), d = |x1 - z|",
     ],
     title="The first epoch starts well from any point",
     where=ALL,
@@ -243,8 +243,8 @@ paper.claim(
 
 paper.claim(
     "sco.epochs.link",
-    "P(A <= a and f(Y) - f(z) > b) <= P(A <= a and f(M) - f(z) > c)",
-    given="A, M, Y random; f function; Y == M; b == c",
+    "P(D <= a and f(Y) - f(z) > b) <= P(D <= a and f(M) - f(z) > c)",
+    given="D, M, Y random; f function; Y == M; b == c",
     title="One epoch's end is the next one's start",
     where=ALL,
 )
@@ -263,7 +263,7 @@ paper.claim(
         "sco.epochs.first with r = r[1]",
         "f(x[1, 1]) - f(z) <= lam*r[1]^kappa",
         f"sco.epoch.progress with {EACH}",
-        "sco.epochs.link with A = f(x[n, 1]) - f(z), a = lam*r[n]^kappa, Y = x[n + 1, 1],"
+        "sco.epochs.link with D = f(x[n, 1]) - f(z), a = lam*r[n]^kappa, Y = x[n + 1, 1],"
         " M = sum(x[n, t], t, 1, L[n])/L[n], b = lam*r[n + 1]^kappa, c = s[n]*W^2 for n in 1..N",
         "sco.epochs.union with D[n] = f(x[n, 1]) - f(z), b[n] = lam*r[n]^kappa, p = exp(-T1/288)",
     ],
@@ -279,7 +279,7 @@ paper.claim(
         "sco.epochs.inside with N = N",
         f"f({OUTPUT}) - f(z) >= lam*|{OUTPUT} - z|^kappa",
         f"sco.epoch.radius with A = |{OUTPUT} - z|, D = f({OUTPUT}) - f(z), r = r[N + 1],"
-        f" B = {OUTPUT}, b = 0",
+        f" G = {OUTPUT}, b = 0",
         "sco.epochs.function-error with N = N",
     ],
     title="Its point error",

@@ -36,6 +36,7 @@ paper.claim(
     "sco.two-stage.by-cells",
     "ind(|m - b| <= w) == sum(ind(m == j)*ind(|j - b| <= w), j, 1, S)",
     given="S, m integer; m in 1..S",
+    at={"S": 3, "m": 2, "b": 2.25, "w": 0.4},
     title="A win is a win in just one cell",
     where=WHERE,
 )
@@ -146,16 +147,17 @@ paper.claim(
 
 paper.claim(
     "sco.two-stage.privacy.distance",
-    "lam*d^kappa <= eps_adv implies d <= (eps_adv/lam)^(1/kappa)",
-    given="d >= 0; kappa > 1; lam > 0; eps_adv > 0",
+    "lam*d^kappa <= eps_adv implies d <= r",
+    given="d >= 0; kappa > 1; lam > 0; r > 0; lam*r^kappa == eps_adv",
+    by="d > r implies d^kappa > r^kappa",
     title="The radius that a function error allows",
     where=WHERE,
 )
 
 paper.claim(
     "sco.two-stage.privacy.radius",
-    "P(lam*|A - X|^kappa <= eps_adv) <= P(|A - X| <= (eps_adv/lam)^(1/kappa))",
-    given="A, X random; kappa > 1; lam > 0; eps_adv > 0",
+    "P(lam*|A - X|^kappa <= eps_adv) <= P(|A - X| <= r)",
+    given="A, X random; kappa > 1; lam > 0; r > 0; lam*r^kappa == eps_adv",
     by="sco.two-stage.privacy.distance with d = |A - X|",
     title="A small function error needs a small point error",
     where=WHERE,
@@ -164,13 +166,13 @@ paper.claim(
 paper.claim(
     "sco.two-stage.privacy.function-error",
     f"P(lam*|{GUESS} - X|^kappa <= eps_adv) <= 1/S + P(D != C)",
-    given=f"{GAME}; kappa > 1; lam > 0; eps_adv > 0; 2*(eps_adv/lam)^(1/kappa) < 1/S",
-    at={**RUN, "eps_adv": 0.0016, "kappa": 2, "adversary": "last_phase"},
-    measured_by=f"P(lam*{REAL_ERROR.format('(eps_adv/lam)^(1/kappa)')}^kappa <= eps_adv)",
+    given=f"{GAME}; kappa > 1; lam > 0; 0 < 2*r < 1/S; eps_adv = lam*r^kappa",
+    at={**RUN, "r": 0.04, "kappa": 2, "adversary": "last_phase"},
+    measured_by=f"P(lam*{REAL_ERROR.format('r')}^kappa <= eps_adv)",
     draws=1024,
     by=[
-        f"sco.two-stage.privacy.radius with A = {GUESS}, X = X",
-        "sco.two-stage.privacy with eps_adv = (eps_adv/lam)^(1/kappa)",
+        f"sco.two-stage.privacy.radius with A = {GUESS}, X = X, eps_adv = eps_adv",
+        "sco.two-stage.privacy with eps_adv = r",
     ],
     title="The same in function error, once 2(ε_adv/λ)^(1/κ) < 1/S",
     where=WHERE,

@@ -57,7 +57,8 @@ def _by_an_equation(page: Page, goal: Determined) -> Proof | None:
             is_ours = canonical(own) == canonical(goal.term)
             for value in dict.fromkeys([canonical(other), other]) if is_ours else ():
                 trial, values = page.copy(), {"X": goal.term, "Y": value, "H": goal.given}
-                if trial.cite("equal to a determined variable", LIGHT, True, **values):
+                of_numbers = not is_vector(goal.term)
+                if trial.cite("equal to a determined variable", LIGHT, of_numbers, **values):
                     return trial.finish(EVIDENT)
     return None
 

@@ -13,7 +13,7 @@ from typing import cast
 from verify.claims.claim import Claim, Quantity
 from verify.claims.evidence import Measurement, Outcome
 from verify.claims.faults import Declined
-from verify.claims.instances import Instance, as_text
+from verify.claims.instances import Instance, as_text, subject
 from verify.empirical.experiment import Experiment, Term
 from verify.errors import CertificateError, InputError
 from verify.intervals.interval import Interval
@@ -60,7 +60,12 @@ class Trial:
         self.claim, self.instance = claim, instance
         self.world = world = World(claim, instance, values, seed=seed)
         statement = claim.statement
-        assume_ranges(world, statement.hypotheses)
+        hypotheses, passed_over = list(statement.hypotheses), list[tree.Formula]()
+        if _leaves_all_to_routes(world):
+            passed_over = [one for one in hypotheses if _names_a_draw(one)]
+            hypotheses = [one for one in hypotheses if one not in passed_over]
+            with_statement &= not any(map(_names_a_draw, statement.parts))
+        assume_ranges(world, hypotheses)
         self.plans: dict[tuple[int, str | None], Plan | Declined] = {}
         wanted: list[tuple[int, str | None, Expr | None]] = [
             (part, None, None) for part in range(len(statement.parts)) if with_statement
@@ -77,7 +82,8 @@ class Trial:
                 if text or not world.may_lack(missing):
                     raise
         self.checklist = Checklist(world)
-        self.checklist.take(statement.hypotheses)
+        self.checklist.take(hypotheses)
+        self.checklist.untested |= dict.fromkeys(map(to_text, passed_over))
         self.tested_on = 0  # How many draws the hypotheses were tested on.
 
     def measure(
@@ -201,6 +207,18 @@ def _is_bounded(plan: Plan | Declined) -> bool:
     return isinstance(plan, Plan) and all(
         math.isfinite(t.high - t.low) for t in plan.terms.values()
     )
+
+
+def _leaves_all_to_routes(world: World) -> bool:
+    """Whether there are routes, and nothing says what any random variable is."""
+    supply, statement = world.supply, world.claim.statement
+    is_given = supply.sampled or any(supply.is_random(subject(key)) for key in supply.point)
+    has_laws = any(any(chance.laws_stated(one)) for one in statement.assumptions)
+    return bool(statement.routes) and not (is_given or has_laws)
+
+
+def _names_a_draw(formula: tree.Formula) -> bool:
+    return any(isinstance(part, tree.Random) for part in tree.walk(formula))
 
 
 @dataclass(frozen=True, kw_only=True)

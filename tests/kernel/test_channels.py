@@ -1,0 +1,168 @@
+"""The rules about a variable whose law is stated, on random finite spaces and under forgery."""
+
+import math
+import random
+
+import pytest
+
+from verify.kernel.general import channels, lemmas, shelf
+from verify.kernel.instances.drawn import hypotheses_left
+from verify.kernel.models import require_hypotheses
+from verify.kernel.reading import CertificateError
+from verify.kernel.theorem import FORMAT, check_assertion
+from verify.language.parser import parse_statement
+from verify.prove.general import find_proof
+from verify.prove.general.writing import text
+from verify.terms import shapes, tree
+
+from .finite_spaces import HERE
+from .test_information import Rounded, read, several
+
+SOURCES = ["X", "Z", "D[1]", "joint(X, Z)", "joint(X, D[1])", "joint(X, Z, D[1])"]
+ANSWER = read("ind(Y > 0)")
+
+
+class Coins(Rounded):
+    """It knows Bernoulli laws."""
+
+    def quantity(self, node, bound):
+        if not isinstance(node, tree.Divergence):
+            return super().quantity(node, bound)
+        p, q = (self.value(law.arguments[0], bound) for law in (node.left, node.right))
+        pairs = ((p, q), (1 - p, 1 - q))
+        return sum(a * math.log(a / b) if b else math.inf for a, b in pairs if a)
+
+    def truth(self, node, bound):
+        if not isinstance(node, tree.Distributed):
+            return super().truth(node, bound)
+        [chance] = node.law.arguments
+        actual = tree.Expectation(node.variable, tree.Joint((node.given, chance)))
+        return all(
+            self.value(actual, {HERE: w}) == self.value(chance, {HERE: w}) for w in self.likely
+        )
+
+
+def coin(rng):
+    """The answer's true law given some variables."""
+    return tree.Law("Bernoulli", (tree.Expectation(ANSWER, several(rng.choice(SOURCES))),))
+
+
+def stated_laws(count):
+    for seed in range(count):
+        rng, space = random.Random(seed), Coins(seed)
+        stated = tree.Distributed(ANSWER, coin(rng), several(rng.choice(SOURCES)))
+        if space.holds(stated):
+            yield rng, space, stated
+
+
+def test_the_radius_bounds_information_and_needs_both_premises_on_what_is_determined():
+    sharp, needed = 0, set()
+    for rng, space, stated in stated_laws(500):
+        about, given = (several(rng.choice(["Y", *SOURCES])) for _ in range(2))
+        gap = tree.Divergence("KL", stated.law, reference := coin(rng))
+        rule = channels.by_radius(stated, about, given, reference, gap)
+        premises = list(shapes.conjuncts(rule.premise))
+        broken = [one for one in premises if not space.holds(one)]
+        if not space.holds(rule.conclusion):
+            assert broken
+            if len(broken) == 1 and isinstance(broken[0], tree.Determined):
+                needed.add(broken[0].given == given)
+        elif not broken:
+            *_, bound = shapes.conjuncts(rule.conclusion)
+            sharp += space.value(bound.left, {}) > 1e-3
+    assert sharp >= 5
+    assert needed == {True, False}
+
+
+def test_a_law_holds_given_less_and_not_given_more():
+    kept = lost = 0
+    for rng, space, stated in stated_laws(200):
+        wanted = tree.Distributed(ANSWER, stated.law, several(rng.choice(["Y", *SOURCES])))
+        if all(map(space.holds, channels.restating(stated, wanted))):
+            assert space.holds(wanted)
+            kept += 1
+        else:
+            lost += not space.holds(wanted)
+    assert min(kept, lost) >= 5
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("X ~ Normal(a, 1)", "X ~ Normal(b, 1)"),
+        ("X ~ Normal(a, 1)", "X ~ Laplace(a, 1)"),
+        ("X ~ Normal(a, 1)", "W ~ Normal(a, 1)"),
+        ("X ~ Categorical(a, 30)", "X ~ Categorical(b, 30)"),
+        ("p law; X ~ p[a]", "p law; X ~ p[b]"),
+        ("p law; X ~ p", "q law; X ~ q"),
+    ],
+)
+def test_another_law_is_no_restatement(first, second):
+    def law(given):
+        return parse_statement("P(V > 0) >= 0", f"{given}; V random").assertion.hypotheses[-1]
+
+    channels.restating(law(first), law(first))
+    with pytest.raises(CertificateError, match="it is another"):
+        channels.restating(law(first), law(second))
+
+
+RADIUS = "information(M, Y) <= E[KL(p[M], q)]", "p, q law; M random; Y ~ p[M]"
+
+
+def radius_step(steps):
+    if isinstance(steps, dict) and steps.get("rule") == "radius":
+        return steps
+    parts = steps.values() if isinstance(steps, dict) else steps if isinstance(steps, list) else ()
+    return next(filter(None, map(radius_step, parts)), None)
+
+
+@pytest.mark.parametrize(
+    "forged",
+    [
+        {"bound": "0"},
+        {"known": "f1"},
+        {"reference": "$M"},
+        {"reference": text(tree.Copies(tree.Unknown("q", tree.Sort.LAW), tree.ONE))},
+        {"about": text(tree.Random("Y", tree.Sort.REAL))},
+    ],
+)
+def test_a_forged_radius_is_refused(forged):
+    assertion = parse_statement(*RADIUS).assertion
+    certificate = find_proof(assertion).certificate
+    assert "information radius" in check_assertion(assertion, certificate).trusts
+    radius_step(certificate["steps"]).update(forged)
+    with pytest.raises(CertificateError):
+        check_assertion(assertion, {"format": FORMAT, "steps": certificate["steps"]})
+
+
+def test_a_named_law_does_not_stand_for_an_arbitrary_one_that_a_variable_has():
+    invalid = tree.Template(("m", "x"), tree.Law("Bernoulli", (tree.number(2),)))
+    with pytest.raises(CertificateError, match="expected an arbitrary law"):
+        lemmas.instance(shelf.lemma("information-radius"), True, {"p": invalid}, frozenset())
+
+
+def test_an_instance_gives_a_law_at_whole_numbers_only():
+    assertion = parse_statement("x >= 0", "p, q law; KL(p[x], q) <= 0").assertion
+    laws = {"p[1]": "[1/2, 1/2]", "p[i]": "[1/3, 2/3]", "q": "[1/2, 1/2]"}
+    require_hypotheses(assertion, {"x": "1", **laws}, {})
+    with pytest.raises(CertificateError):
+        require_hypotheses(assertion, {"x": "3/2", **laws}, {})
+
+
+@pytest.mark.parametrize(
+    ("statement", "clause", "is_free"),
+    [
+        ("information(M, Y) >= 0", "Z determined by joint(M, Y)", True),
+        ("information(M, Y) >= 0", "Y determined by joint(M, Z)", False),
+        ("information(M, Y) >= 0", "Z determined by joint(M, 1/Y)", False),
+        ("information(Y, Y + Z) >= 0", "Z determined by M", False),
+    ],
+)
+def test_a_drawn_variable_may_determine_and_tell_but_not_be_constrained(statement, clause, is_free):
+    given = f"M random; Y ~ Normal(M, 1); Z random; {clause}"
+    assertion = parse_statement(statement, given).assertion
+    if is_free:
+        assert all("Y" not in tree.free_names(one) for one in hypotheses_left(assertion, {"Y"}))
+    else:
+        with pytest.raises(CertificateError):
+            hypotheses_left(assertion, {"Y"})

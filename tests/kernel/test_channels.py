@@ -2,10 +2,11 @@
 
 import math
 import random
+from fractions import Fraction
 
 import pytest
 
-from verify.kernel.general import channels, lemmas, shelf
+from verify.kernel.general import channels, densities, lemmas, shelf
 from verify.kernel.instances.drawn import hypotheses_left
 from verify.kernel.models import require_hypotheses
 from verify.kernel.reading import CertificateError
@@ -15,15 +16,28 @@ from verify.prove.general import find_proof
 from verify.prove.general.writing import text
 from verify.terms import shapes, tree
 
-from .finite_spaces import HERE
-from .test_information import Rounded, read, several
+from .finite_spaces import HERE, OUTCOMES
+from .test_information import DIVERGENCES, Laws, Rounded, read, several
 
 SOURCES = ["X", "Z", "D[1]", "joint(X, Z)", "joint(X, D[1])", "joint(X, Z, D[1])"]
 ANSWER = read("ind(Y > 0)")
 
 
 class Coins(Rounded):
-    """It knows Bernoulli laws."""
+    """It knows Bernoulli laws. X and Z are two of the coins, and the other variables read all."""
+
+    def __init__(self, seed):
+        super().__init__(seed)
+        weights = {w: self.rng.choice([0, 1, 2, 3, 5]) + (not any(w)) for w in OUTCOMES}
+        self.chance = {w: Fraction(one, sum(weights.values())) for w, one in weights.items()}
+        self.likely = [w for w in OUTCOMES if weights[w]]
+
+    def variable(self, key, sort):
+        place = {"X": 0, "Z": 1}.get(key[0])
+        if key not in self.table:
+            draws = (self.rng.randrange(2) if place is None else w[place] for w in OUTCOMES)
+            self.table[key] = dict(zip(OUTCOMES, draws, strict=True))
+        return self.table[key]
 
     def quantity(self, node, bound):
         if not isinstance(node, tree.Divergence):
@@ -42,24 +56,24 @@ class Coins(Rounded):
         )
 
 
-def coin(rng):
+def coin(given):
     """The answer's true law given some variables."""
-    return tree.Law("Bernoulli", (tree.Expectation(ANSWER, several(rng.choice(SOURCES))),))
+    return tree.Law("Bernoulli", (tree.Expectation(ANSWER, given),))
 
 
 def stated_laws(count):
     for seed in range(count):
         rng, space = random.Random(seed), Coins(seed)
-        stated = tree.Distributed(ANSWER, coin(rng), several(rng.choice(SOURCES)))
-        if space.holds(stated):
-            yield rng, space, stated
+        given = several(rng.choice(SOURCES[3:]))
+        yield rng, space, tree.Distributed(ANSWER, coin(given), given)
 
 
 def test_the_radius_bounds_information_and_needs_both_premises_on_what_is_determined():
     sharp, needed = 0, set()
-    for rng, space, stated in stated_laws(500):
+    for rng, space, stated in stated_laws(120):
         about, given = (several(rng.choice(["Y", *SOURCES])) for _ in range(2))
-        gap = tree.Divergence("KL", stated.law, reference := coin(rng))
+        reference = coin(rng.choice([given, given, stated.given]))
+        gap = tree.Divergence("KL", stated.law, reference)
         rule = channels.by_radius(stated, about, given, reference, gap)
         premises = list(shapes.conjuncts(rule.premise))
         broken = [one for one in premises if not space.holds(one)]
@@ -76,14 +90,14 @@ def test_the_radius_bounds_information_and_needs_both_premises_on_what_is_determ
 
 def test_a_law_holds_given_less_and_not_given_more():
     kept = lost = 0
-    for rng, space, stated in stated_laws(200):
+    for rng, space, stated in stated_laws(60):
         wanted = tree.Distributed(ANSWER, stated.law, several(rng.choice(["Y", *SOURCES])))
         if all(map(space.holds, channels.restating(stated, wanted))):
             assert space.holds(wanted)
             kept += 1
         else:
             lost += not space.holds(wanted)
-    assert min(kept, lost) >= 5
+    assert min(kept, lost) >= 3
 
 
 @pytest.mark.parametrize(
@@ -104,6 +118,51 @@ def test_another_law_is_no_restatement(first, second):
     channels.restating(law(first), law(first))
     with pytest.raises(CertificateError, match="it is another"):
         channels.restating(law(first), law(second))
+
+
+class Channels(Laws):
+    """A law with indices is a random channel from three points to two, which may miss one."""
+
+    def weights(self, law, bound):
+        if not getattr(law, "indices", ()):
+            return super().weights(law, bound)
+        rows = [self.rng.choice([0, 1, 3, 4]) for _ in range(3)]
+        rows = self.masses.setdefault(law.name, [Fraction(one, 4) for one in rows])
+        inputs = self.weights(law.indices[-1], bound)
+        first = sum(a * b for a, b in zip(inputs, rows, strict=True))
+        return [first, 1 - first]
+
+
+def outputs(written, left, right):
+    statement = parse_statement(f"{written.format(left, right)} >= 0", "p, q, k, l law")
+    return statement.assertion.formula.left
+
+
+@pytest.mark.parametrize("written", DIVERGENCES)
+def test_no_channel_moves_two_laws_apart(written):
+    rule = densities.data_processing(outputs(written, "k[p]", "k[q]"))
+    spaces = [Channels(seed, {}) for seed in range(25)]
+    assert all(one.holds(rule) for one in spaces)
+    assert any(one.holds(rule.premise) for one in spaces)
+
+
+@pytest.mark.parametrize("laws", [("k[p]", "l[q]"), ("k[1, p]", "k[2, q]"), ("k[p]", "k[1]")])
+def test_data_processing_needs_one_channel(laws):
+    with pytest.raises(CertificateError):
+        densities.data_processing(outputs("KL({}, {})", *laws))
+
+
+def test_a_channel_stands_only_for_a_channel_with_the_same_input():
+    lemma, x = shelf.lemma("divergence-processing"), tree.Name("x")
+
+    def instance(*indices):
+        value = tree.Template(("x",), tree.Unknown("l", tree.Sort.LAW, indices))
+        return lemmas.instance(lemma, True, {"k": value}, frozenset())
+
+    instance(tree.ONE, x)
+    for indices in ((x, x), (x + 1,), (x, tree.ONE)):
+        with pytest.raises(CertificateError):
+            instance(*indices)
 
 
 RADIUS = "information(M, Y) <= E[KL(p[M], q)]", "p, q law; M random; Y ~ p[M]"

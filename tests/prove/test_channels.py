@@ -24,6 +24,8 @@ ADAPTIVE = (
             "information(M, Y[2] given U, Y[1]) <= E[KL(p[M, X[2]], q[X[2]])]",
             ADAPTIVE.format("U"),
         ),
+        ("TV(k[p], k[q]) <= sqrt(KL(p, q)/2)", "p, q, k law"),
+        ("Renyi(l[k[p]], l[k[q]], a) <= Renyi(p, q, a)", "p, q, k, l law; a > 1"),
         ("KL(Normal(X, 1), Normal(0, 1)) == X^2/2", "X random"),
     ],
 )
@@ -37,6 +39,8 @@ def test_is_proved(statement, given):
     [
         ("information(M, Y) <= E[KL(p[M], q)]/2", CHANNEL),
         ("information(M, Y) <= E[KL(p[M], q[M])]", CHANNEL),
+        ("KL(k[p], k[q]) <= KL(p, q)/2", "p, q, k law"),
+        ("KL(k[p], l[q]) <= KL(p, q)", "p, q, k, l law"),
     ],
 )
 def test_is_refuted(statement, given):

@@ -161,7 +161,9 @@ def _slots(kind: str, plain: list[str]) -> list[_Slot]:
         word = words.pop()
         if origin is tuple:
             need(word.isascii() and word.isdigit() and len(word) < 4, "expected a count")
-            slots.append(_Slot(None, arguments[0], int(word), is_tuple=True))
+            is_of_a_law = kind == "Unknown" and slots[-1].plain is tree.Sort.LAW
+            member = arguments[0] | tree.AnyLaw if is_of_a_law else arguments[0]
+            slots.append(_Slot(None, member, int(word), is_tuple=True))
         elif annotation is str:
             slots.append(_Slot(name(word)))
         else:

@@ -13,11 +13,12 @@ from verify.language.builder import Binding, branches
 from verify.language.general import GeneralBuilder
 from verify.language.printing import to_text
 from verify.language.syntax import FORMULAS, Syntax
-from verify.library import FUNCTIONS
+from verify.library import FUNCTIONS, LAWS
 from verify.terms import chance, logic, shapes, tree
 from verify.terms.tree import NOTHING, Expr, Sort, is_random
 
 _MEANS = {"P": ("event",), "E": ("expr",), "Var": ("expr",), "Cov": ("X", "Y")}
+_OF_LAWS = (*LAWS, "Mixture", "Copies")
 _OF_VARIABLES = ("entropy", "information", "joint")
 
 
@@ -93,7 +94,10 @@ class ChanceBuilder(GeneralBuilder):
 
     def law_of_variable(self, node: Syntax) -> tree.AnyLaw | tree.Categorical:
         if node.data in ("name", "indexed") and node.children[0] in self.reading.measures:
-            return self._compared(node)
+            if chance.input_law(law := self._compared(node)):
+                problem = "A channel's output on a law stands only in a divergence. Draw its input"
+                raise self.error(node, f"{problem} first, as in `X ~ p; Y ~ k[X]`.")
+            return law
         if node.data != "call" or node.children[0] != "Categorical":
             return self.law(node)
         self._count(cast(Token, node.children[0]), branches(node), ("p", "k"))
@@ -116,9 +120,14 @@ class ChanceBuilder(GeneralBuilder):
         return super()._compared(node)
 
     def _law_at(self, head: Token, given: list[Syntax]) -> tree.AnyLaw:
-        """A law may depend on any numbers and vectors, as in p[M, X[t]]."""
+        """It may depend on any numbers and vectors, as p[M, X[t]] does, and last on a law."""
         self._note_use(head, len(given))
-        return tree.as_law(tree.Unknown(str(head), Sort.LAW, tuple(map(self.expression, given))))
+        *others, last = given
+        word = last.children[0] if last.data in ("name", "indexed", "call") else None
+        is_law = word in self.reading.measures or (last.data == "call" and word in _OF_LAWS)
+        source = self._compared(last) if is_law else self.expression(last)
+        indices = (*map(self.expression, others), cast(Expr, source))
+        return tree.as_law(tree.Unknown(str(head), Sort.LAW, indices))
 
     def _declared_sort(self, name: str) -> Sort:
         return Sort.LAW if name in self.reading.measures else super()._declared_sort(name)

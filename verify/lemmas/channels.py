@@ -5,6 +5,19 @@ from verify.claims.paper import Paper
 paper = Paper("Channels")
 
 paper.claim(
+    "divergence-processing",
+    "KL(k[p], k[q]) <= KL(p, q)",
+    given="p, q, k law",
+    title="Data processing: no channel moves two laws apart",
+)
+paper.claim(
+    "estimator-variation",
+    "TV(k[Copies(p, n)], k[Copies(q, n)]) <= sqrt(n*KL(p, q)/2)",
+    given="p, q, k law; n integer; n >= 1",
+    by=["TV(Copies(p, n), Copies(q, n)) <= sqrt(n*KL(p, q)/2)"],
+    title="What is computed from n draws tells two laws apart no better than Pinsker allows",
+)
+paper.claim(
     "information-radius",
     "information(M, Y given X) <= E[KL(p[M, X], q[X])]",
     given="p, q law; M, X random; Y ~ p[M, X]",

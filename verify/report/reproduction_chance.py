@@ -8,7 +8,7 @@ from verify.language import declared
 from verify.language.instances import OUTCOME
 from verify.library import DIVERGENCES, LAWS
 from verify.report.reproduction_code import NoRecipe
-from verify.terms import tree
+from verify.terms import chance, tree
 
 CHANCE_HELPERS = {
     "by_outcome": "def by_outcome(columns):  # A law's points are counted likewise.\n"
@@ -114,7 +114,7 @@ def _law(writer: Coder, law: tree.Node) -> str:
     point = tree.Name(tree.fresh("x", tree.free_names(law)))
     x = writer.code(point)
     match law:
-        case tree.Unknown(name, _, indices):
+        case tree.Unknown(name, _, indices) if not chance.input_law(law):
             weight = f"{writer.name(name)}({', '.join([*map(writer.code, indices), x])} + 1)"
             return f"{{({x},): {weight} for {x} in range({writer.points})}}"
         case tree.Categorical(tree.Slice(body, index) as weights):

@@ -39,6 +39,14 @@ def is_arbitrary_law(node: tree.Node) -> bool:
     return isinstance(node, tree.Unknown) and node.sort is Sort.LAW
 
 
+def input_law(node: tree.Node) -> tree.AnyLaw | None:
+    """The p of k[p], which is the law of the output of k when its last index is drawn from p."""
+    if not (isinstance(node, tree.Unknown) and node.sort is Sort.LAW and node.indices):
+        return None
+    last = tree.as_law(node.indices[-1])
+    return last if is_arbitrary_law(last) or isinstance(last, tree.AnyLaw) else None
+
+
 def has_chance(*nodes: tree.Node) -> bool:
     """Whether any speaks of an arbitrary random variable or an arbitrary law."""
     return any(

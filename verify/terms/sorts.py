@@ -144,6 +144,10 @@ def _mix_of_chance(node: tree.Node) -> str | None:
     laws = parts[1:] if isinstance(node, tree.Mixture) else laws
     laws = parts[:1] if isinstance(node, tree.Copies) else laws
     laws = parts[1:2] if isinstance(node, tree.Distributed) else laws
+    if isinstance(node, tree.Unknown) and node.sort is Sort.LAW:
+        if Sort.LAW in (sort_of(part, {}, {}) for part in parts[:-1]):
+            return "Only the last index of a law may be a law, as in k[t, p]."
+        laws = tuple(part for part in parts if sort_of(part, {}, {}) is Sort.LAW)
     for part in parts:
         if isinstance(part, tree.Unknown) and (part.sort is Sort.LAW) != (part in laws):
             return "An arbitrary law stands only in a divergence, as in KL(p, q), or after `~`."

@@ -61,6 +61,8 @@ def _of_law(node: tree.Node) -> list[Formula]:
         values = dict(zip(declaration.parameters, node.arguments, strict=False))
         needs = [declared.formula(one.condition, **values) for one in declaration.needs]
         needs *= tree.INFINITY not in node.arguments
+    elif chance.input_law(node):
+        needs = []
     elif isinstance(node, tree.AnyLaw):
         needs = [one for one, _ in declared.needs(node)]
     else:

@@ -125,6 +125,27 @@ def copies(state: State, data: dict[str, Any]) -> State:
     return state.knowing(data.get("as"), shapes.joined("and", list(ways)))
 
 
+def processed(state: State, data: dict[str, Any]) -> State:
+    """A divergence `of` two outputs k[p] and k[q] of a channel is at most that of its inputs.
+
+    Each is an f-divergence, or grows with one: Liese and Vajda, IEEE Trans. Inf. Theory 52 (2006).
+    """
+    trust.note("data processing")
+    return state.knowing(data.get("as"), data_processing(_divergence(state, data.get("of"))))
+
+
+def data_processing(after: Divergence) -> Formula:
+    first, second = (chance.input_law(one) for one in (after.left, after.right))
+    if first is None or second is None:
+        raise reading.CertificateError("expected the outputs of a channel")
+    left, right = cast(tree.Unknown, after.left), cast(tree.Unknown, after.right)
+    need((left.name, left.indices[:-1]) == (right.name, right.indices[:-1]), "the channels differ")
+    before = replace(after, left=first, right=second)
+    return _given(
+        [*validity(after), Defined(before)], [Defined(after), Relation("<=", after, before)]
+    )
+
+
 def _divergence(state: State, text: object) -> Divergence:
     need(isinstance(found := state.term(text), Divergence), "expected a divergence")
     term = cast(Divergence, found)

@@ -96,10 +96,19 @@ def _require_value(
     if sort is Sort.LAW and not chance.is_arbitrary_law(body):  # A named one may not be valid.
         stated = (tree.free_names(one.law) for one in chance.laws_stated(formula))
         need(all(variable.name not in one for one in stated), "expected an arbitrary law")
+    if any(chance.input_law(one) and one.name == variable.name for one in _unknowns(formula)):
+        own, last = tree.children(body), tree.Name(parameters[-1])
+        is_channel = chance.is_arbitrary_law(body) and own[-1:] == (last,)
+        is_apart = all(last.name not in tree.free_names(one) for one in own[:-1])
+        need(is_channel and is_apart, "expected a channel with the same last index")
     # Countably many variables carry just what some one real variable does.
     is_several = isinstance(body, tree.Joint | tree.Slice)
     if not (is_several and isinstance(variable, tree.Random) and sort is Sort.REAL):
         require_sort(body, sort, whole)
+
+
+def _unknowns(formula: Formula) -> list[tree.Unknown]:
+    return [one for one in tree.walk(formula) if isinstance(one, tree.Unknown)]
 
 
 def read_values(data: object) -> dict[str, Expr | Template]:

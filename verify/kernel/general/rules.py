@@ -127,7 +127,7 @@ ON_THE_GOAL: dict[str, Callable[[State, Data], State]] = {
     "fix": fix, "assume": assume, "suppose": suppose,
     "surely": outcomes.surely, "law": outcomes.law,
     "densities": densities.densities, "copies": densities.copies,
-    "radius": channels.radius,
+    "radius": channels.radius, "processed": densities.processed,
     "reweighed": measures.reweighed, "shifted": measures.shifted, "frozen": measures.frozen,
     "information": information.information, "variational": information.variational,
 }  # fmt: skip

@@ -77,6 +77,7 @@ def require_well_formed(
             require_sort(variable, Sort.REAL, integers)
             inside = [one for part in tree.children(law) for one in tree.walk(part)]
             need(not any(map(chance.is_arbitrary_law, inside)), "no such law")
+            need(chance.input_law(law) is None, "no such law")
             need(all(map(_is_named, tree.walk(law))), "no such law")
         case tree.Quantifier(sort=sort) if sort is not Sort.WHOLE:
             is_everywhere = (node.lower, node.upper) == (-tree.INFINITY, tree.INFINITY)

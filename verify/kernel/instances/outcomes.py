@@ -9,6 +9,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import product
 from typing import TypeAlias, cast
 
@@ -25,7 +26,7 @@ from verify.kernel.reading import CertificateError, need
 from verify.language import declared
 from verify.language.instances import OUTCOME, Coordinates, Value
 from verify.library import DIVERGENCES, LAWS
-from verify.terms import tree
+from verify.terms import chance, tree
 from verify.terms.tree import ONE, ZERO, Event, Expr, Joint, Name, Relation, Slice
 
 Labels: TypeAlias = Sequence[Hashable]  # Two outcomes have one label just if they look alike.
@@ -220,6 +221,14 @@ class Outcomes(Unrolling):
             for condition, cause in declared.needs(law):
                 self.demanded(condition, law, cause, bound)
         match law:
+            case tree.Unknown(indices=indices) if source := chance.input_law(law):
+                parts: dict[tuple[int, ...], list[Expr]] = {}
+                for (point, *others), weight in self.masses(source, bound).items():
+                    need(not others, "a channel is not given at several coordinates")
+                    row = replace(law, indices=(*indices[:-1], tree.number(point)))
+                    for output, mass in self.masses(row, bound).items():
+                        parts.setdefault(output, []).append(_times(weight, mass))
+                return {output: combined("sum", terms) for output, terms in parts.items()}
             case tree.Unknown(name, sort):
                 at = tuple(self._index_of_law(one, bound) for one in law.indices)
                 keys = [(*at, tree.number(k + 1)) for k in range(self.points)]

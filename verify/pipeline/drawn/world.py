@@ -24,7 +24,7 @@ from verify.pipeline.drawn.stated import stated_rules
 from verify.pipeline.drawn.unrolling import Bound, Unroller, is_continuous
 from verify.pipeline.supply import AnyLaw, Body, Rule, Supply
 from verify.pipeline.values import Values
-from verify.terms import logic, tree
+from verify.terms import chance, logic, tree
 from verify.terms.tree import Expr, Sort
 
 Key: TypeAlias = tuple[str, tuple[int, ...]]
@@ -107,6 +107,8 @@ class World(Unroller):
 
     def law(self, law: AnyLaw, bound: Bound) -> tree.AnyLaw:
         """An arbitrary law at numbers that need not be whole takes them into its one formula."""
+        if chance.input_law(law):
+            raise Declined("A channel's output on a law cannot be simulated.")
         if not (isinstance(law, tree.Unknown) and any(map(is_continuous, law.indices))):
             return super().law(law, bound)
         rules = self.supply.rules.get(law.name, [])

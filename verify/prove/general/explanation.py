@@ -231,6 +231,8 @@ class _Teller:
                 self.axioms[data["as"]] = data["axiom"]
             case "variational":
                 self.axioms[data["as"]] = "variational bound"
+            case "processed":
+                self.axioms[data["as"]] = "data processing"
             case "radius":
                 self.axioms[data["as"]] = "information radius"
             case "restated":

@@ -22,7 +22,7 @@ from verify.prove.general.information.goals import (
 from verify.prove.general.information.pointwise import divergences_in, is_supremum, laws_of
 from verify.prove.general.pages import DIRECT, LIGHT, Page, Proof, closing
 from verify.prove.general.probability.moves import grouped, ratio, tidy
-from verify.terms import shapes, tree
+from verify.terms import logic, shapes, tree
 from verify.terms.tree import ONE, Divergence, Expr, Relation
 
 _MOST_INSTANCES, _MOST_GAPS = 6, 4
@@ -41,7 +41,8 @@ def close(page: Page, level: int) -> Proof | None:
     if level > LIGHT and (proof := as_numbers(page, LIGHT)):
         return proof
     for term in terms:  # It grows.
-        if (one := pointwise.add_copies(page, term)) and one not in terms:
+        one = pointwise.add_copies(page, term) or pointwise.add_inputs(page, term)
+        if one and one not in terms:
             terms.append(one)
     _add_lemmas(page, terms, alone=True)
     if (proof := as_numbers(page, level)) or level <= LIGHT:
@@ -103,6 +104,8 @@ def _pattern(name: str) -> tuple[Divergence, ...]:
         return ()
     lemma = shelf.lemma(name)
     terms = divergences_in(lemma.formula, *lemma.hypotheses)
+    if any(one.indices for one in logic.unknowns(*terms).values()):
+        return ()
     names = tree.free_names(lemma.formula).union(*map(tree.free_names, lemma.hypotheses))
     return tuple(terms) if names <= set[str]().union(*map(tree.free_names, terms)) else ()
 

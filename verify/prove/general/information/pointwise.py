@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
@@ -10,6 +11,7 @@ from functools import partial
 from verify.kernel.general import canonical, outcomes
 from verify.kernel.general.canonical import polynomial, written
 from verify.kernel.general.definedness import conditions, validity
+from verify.kernel.reading import CertificateError
 from verify.language import declared
 from verify.library import DIVERGENCES
 from verify.prove.general import ranges
@@ -17,7 +19,7 @@ from verify.prove.general.information.goals import IN_DENSITIES, by_step, closed
 from verify.prove.general.pages import DIRECT, EVIDENT, LIGHT, Page, Proof, closing, without
 from verify.prove.general.probability.dependence import by_rule
 from verify.prove.general.probability.moves import at_an_outcome, grouped
-from verify.terms import logic, tree
+from verify.terms import chance, logic, tree
 from verify.terms.tree import ONE, ZERO, Call, Defined, Divergence, Expr, Relation, Surely
 
 # Each has its divergence as its mean, and vanishes with its slope where the densities agree.
@@ -286,13 +288,27 @@ def add_copies(page: Page, term: Divergence) -> Divergence | None:
     return one if page.use(way, level=LIGHT) is not None else None
 
 
+def add_inputs(page: Page, term: Divergence) -> Divergence | None:
+    """The divergence of a channel's inputs, once it bounds this one of its outputs."""
+    first, second = map(chance.input_law, (term.left, term.right))
+    if first is None or second is None:
+        return None
+    before = replace(term, left=first, right=second)
+    with suppress(CertificateError):  # The channels differ.
+        [rule] = by_step(page, {"rule": "processed", "of": term})
+        page.passing.add(rule)
+        if add_finite(page, before) and page.use(rule, level=LIGHT) is not None:
+            return before
+    return None
+
+
 def add_finite(page: Page, term: Divergence) -> bool:
     return page.show(Defined(term), LIGHT)
 
 
 def finite(page: Page, term: Divergence) -> Proof | None:
     """By its formula for copies, or as its integrand is bounded by the densities."""
-    if add_copies(page, term):
+    if add_copies(page, term) or add_inputs(page, term):
         return page.finish(EVIDENT)
     if DIVERGENCES[term.kind].values[1] is None:
         return None

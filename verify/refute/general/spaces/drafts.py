@@ -24,7 +24,7 @@ from verify.refute.general.drafts import Draft, Unfit
 from verify.refute.general.plans import Outline, Plan
 from verify.refute.general.spaces.layouts import Frame, Layout, Member, Reading, Stated, Survey
 from verify.refute.general.writing import LETTERS, instance_of
-from verify.terms import shapes, tree
+from verify.terms import chance, shapes, tree
 from verify.terms.sequent import Assertion
 from verify.terms.tree import ONE, ZERO, Event, Expr, Number, Relation, Sort
 
@@ -53,7 +53,11 @@ class SpaceDraft(Outcomes, Draft):
         self._weights: dict[Hashable, list[Expr]] = {}
         self._finite: dict[Hashable, Expr] = {}
         randoms = (name for name, one in outline.unknowns.items() if isinstance(one, tree.Random))
-        self.set_space([ONE] * len(self.outcomes), self.layout.arity, randoms)
+        stated = (law for one in outline.assertion.hypotheses for law in chance.laws_stated(one))
+        is_drawn_from = any(chance.is_arbitrary_law(one.law) for one in stated)
+        self.set_space(
+            [ONE] * len(self.outcomes), 2 if is_drawn_from else self.layout.arity, randoms
+        )
 
     def write(self) -> None:
         self.chances = [self.chance([k]) for k in range(len(self.outcomes))]
@@ -260,9 +264,9 @@ class SpaceDraft(Outcomes, Draft):
         known, found = self.outline.unknowns, instance_of(self, values)
         members = sorted(self.columns, key=lambda one: (one[0], one[1] is None, one[1]))
         rows: dict[tuple[Value, ...], Expr] = {}
-        for k, chance in enumerate(self.chances):
+        for k, mass in enumerate(self.chances):
             row = tuple(exact(self.columns[one][k]) for one in members)
-            rows[row] = cast(Expr, exact(rows.get(row, ZERO) + chance))
+            rows[row] = cast(Expr, exact(rows.get(row, ZERO) + mass))
         rows = {row: chance for row, chance in rows.items() if chance != ZERO}
         lists: dict[str, Sequence[Value]] = {CHANCES: list(rows.values())} if members else {}
         lists |= dict(zip(map(key_of, members), zip(*rows, strict=True), strict=True))

@@ -66,4 +66,6 @@ def test_only_a_tie_that_rounding_cannot_have_made_is_certain():
     assert counts("max(x, y) <= y") == counts("k + k == 2*k") == [2000, 2000]
     assert counts("max(x + 10^20, y) <= max(10^20, x)")[0] <= np.sum(x <= 0)
     assert not failures(parse_formula("y - 1 == x"), draws, len(x)).any()
-    assert failures(parse_formula("log(x) <= 9"), draws, len(x)).sum() == np.sum(x < 0)
+    assert not failures(parse_formula("exp(9999*x^2) - exp(999*x^2) >= 0"), draws, len(x)).any()
+    undefined = failures(parse_formula("log(x) <= 9"), draws, len(x), is_assumed=True)
+    assert undefined.any() and (x[undefined] < 0).all()

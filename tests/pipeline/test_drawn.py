@@ -232,6 +232,7 @@ def test_each_kind_of_term_has_its_true_value(monkeypatch, statement, given, at,
     ("statement", "verdict"),
     [
         ("X[i]^2 <= X[i] for i in 1..n", "supported"),
+        ("log(X[1] - 1/2) <= 1", "error"),
         ("X[i] <= 0.999 for i in 1..n", "refuted"),
         ("P(X[i] <= i/n) <= 1/2 for i in 1..n - 2", "supported"),
         ("P(X[i] <= i/n) <= 1/2 for i in 1..n", "refuted"),
@@ -257,6 +258,8 @@ def test_the_forms_of_a_statement(unproved, statement, verdict):
         ("f function; information(X, Y) <= 1/100", {"f(u)": "u", "Y": "X"}, "undecided"),
         ("f function; X, Y iid", {"f(u)": "u", "Y": "Uniform(0, 1)"}, "refuted"),
         ("f function; X, Y iid", {"f(u)": "u", "Y": "Uniform(0, 2)"}, "error"),
+        ("f function; u > 99 implies Y <= 1/u for all u", {"f(u)": "u", "Y": "X"}, "undecided"),
+        ("f function; Y <= 1/i for i in 99..inf", {"f(u)": "u", "Y": "X"}, "undecided"),
         ("f function; Y integer", {"f(u)": "u", "Y": "Uniform(0, 2)"}, "error"),
         ("f function; Y <= 1", {"f(u)": "u", "Y": "Normal(-9, 1)"}, "undecided"),
     ],
@@ -336,6 +339,9 @@ def test_a_hypothesis_on_all_vectors_is_tested_at_each_of_several(unproved):
 def test_what_cannot_be_simulated_is_declined(unproved):
     result = checked("integral(P(X > t), t, 0, 1) <= 1", "X random", {"X": "Uniform(0, 1)"})
     assert result.verdict == "undecided" and "cannot be simulated" in result.reason
+    at = {"M": "Bernoulli(1/2)", "Y[i]": "M"}
+    endless = checked("information(M, Y[1..inf]) >= 1/2", "M, Y random; M in 0..1", at)
+    assert endless.verdict == "undecided" and "has no end" in endless.reason
 
 
 def test_draws_do_not_depend_on_where_or_in_what_order_chunks_are_made(unproved):

@@ -37,6 +37,7 @@ _DRIFT = Fraction(1, 2**36)
 # A few units in the last place.
 _SPACING = Fraction(1, 2**50)
 _MAX_EXACT_ROWS, _EXACT_WORK = 500, 8000
+_MAX_LOST_ROWS = 8
 _LARGEST_COUNT = 2**36
 _COMPARE = {
     "<": np.less, "<=": np.less_equal, "==": np.equal,
@@ -78,15 +79,26 @@ def rough_error(expr: tree.Expr, draws: Mapping[str, Floats]) -> float:
     return _CLOSE * float(np.max(size, where=np.isfinite(size), initial=0.0))
 
 
-def failures(event: tree.Event, draws: Mapping[str, Floats], count: int) -> Flags:
-    """The draws at which `event` is undefined, or false by more than rounding can explain."""
+def failures(
+    event: tree.Event, draws: Mapping[str, Floats], count: int, *, is_assumed: bool = False
+) -> Flags:
+    """The draws at which `event` is false by more than rounding can explain.
+
+    Where it is undefined, a hypothesis fails, and anything else raises `ClaimFault`.
+    """
     if isinstance(event, tree.Connective):
         join = np.logical_or if event.operator == "and" else np.logical_and
-        return reduce(join, (failures(part, draws, count) for part in event.parts))
+        parts = (failures(part, draws, count, is_assumed=is_assumed) for part in event.parts)
+        return reduce(join, parts)
     with np.errstate(all="ignore"):
         left, right = _evaluate(event.left, draws), _evaluate(event.right, draws)
         truth, close = _compared(event, left, right, draws)
-    return np.broadcast_to(np.isnan(left.value) | np.isnan(right.value) | ~(truth | close), count)
+    fails = np.array(np.broadcast_to(~(truth | close), count))
+    # Floats give no value where there is none, but also after an overflow.
+    if (lost := np.broadcast_to(np.isnan(left.value) | np.isnan(right.value), count)).any():
+        judge = _assumed_truth if is_assumed else _exact_truth
+        fails[lost] = _exactly(event, draws, lost, judge, _MAX_LOST_ROWS) == 0
+    return fails
 
 
 def outcomes(event: tree.Event, draws: Mapping[str, Floats], count: int) -> tuple[Flags, Flags]:
@@ -237,6 +249,7 @@ def _exactly(
     draws: Mapping[str, Floats],
     chosen: Flags,
     judge: Callable[[tree.N, _Draw], float],
+    most: int = _MAX_EXACT_ROWS,
 ) -> Floats:
     """`judge` at each chosen draw; NaN where there are too many distinct ones."""
     names = sorted(tree.free_names(node))
@@ -250,9 +263,7 @@ def _exactly(
     firsts[key] = np.arange(len(key))
     answers = np.full(len(firsts), np.nan)
     readers = [DrawReader(draws[name]) for name in names]
-    for index, row in enumerate(
-        firsts[: min(_MAX_EXACT_ROWS, 1 + _EXACT_WORK // max(1, len(names)) ** 2)]
-    ):
+    for index, row in enumerate(firsts[: min(most, 1 + _EXACT_WORK // max(1, len(names)) ** 2)]):
         meant = (read(float(column[row])) for read, column in zip(readers, columns, strict=True))
         answers[index] = judge(node, tuple(zip(names, meant, strict=True)))
     return answers[key]
@@ -315,3 +326,10 @@ def _exact_truth(relation: tree.Relation, draw: _Draw) -> float:
     if is_crossed or answers not in ({True}, {False}) or _jumps(relation, points):
         return math.nan
     return float(answers == {True})
+
+
+def _assumed_truth(relation: tree.Relation, draw: _Draw) -> float:
+    try:
+        return _exact_truth(relation, draw)
+    except ClaimFault:
+        return 0.0

@@ -140,7 +140,7 @@ class Experiment:
             if weight is not None:
                 weights[name] = weight
         for event, before, after in self.required:
-            if (fails := failures(event, values, count)).any():
+            if (fails := failures(event, values, count, is_assumed=True)).any():
                 names = [name for name in self.sources if name in tree.free_names(event)]
                 drawn = [f"{name} = {values[name][fails.argmax()]:.6g}" for name in names]
                 more = ["..."] * (len(drawn) > _SHOWN_VALUES)

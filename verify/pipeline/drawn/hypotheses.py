@@ -54,6 +54,8 @@ class Checklist:
             self._missed = 0
             try:
                 each = list(clauses(world, Clause(hypothesis, {})))
+                if any(map(_is_sampled, tree.walk(hypothesis))):
+                    (self.tested if each else self.untested)[self._text] = None
                 for clause in each:
                     if isinstance(clause.formula, tree.Distributed) and clause.is_whole:
                         world.value(clause.formula.variable, clause.bound)
@@ -100,8 +102,6 @@ class Checklist:
 
     def _take(self, clause: Clause) -> None:
         try:
-            if not clause.is_whole:
-                self.tested[self._text] = None
             self._clause(clause)
         except (Declined, Missing) as reason:
             if clause.is_whole or not isinstance(reason, Missing):
@@ -153,6 +153,16 @@ class Checklist:
         return [
             self.world.averager.settled(one) for one in self.world.variables(several, clause.bound)
         ]
+
+    def _used(self, several: Expr, clause: Clause) -> list[Expr]:
+        """A family that is declared whole counts as far as it is used. The rest may be anything."""
+        if isinstance(several, tree.Joint):
+            return [one for part in several.parts for one in self._used(part, clause)]
+        if not (isinstance(several, tree.Slice) and is_endless(several)):
+            return self._variables(several, clause)
+        names = {one.name for one in tree.walk(several) if isinstance(one, tree.Random)}
+        members = (value for key, value in self.world.members.items() if key[0] in names)
+        return [one for value in members for one in ground.coordinates(value)]
 
     def _named(self, terms: Sequence[Expr]) -> list[Expr]:
         return [self.columns.design.named(one, ()) for one in terms]
@@ -287,7 +297,7 @@ class Checklist:
             and self._is_apart(drawn, formula)
         ):
             return
-        given = self._variables(formula.given, clause)
+        given = self._used(formula.given, clause)
         if is_own and cast(tree.Name, drawn).name not in columns.roots(given):
             return
         if len(parts := compounds.components(law)) == 1:
@@ -330,6 +340,13 @@ class Checklist:
 
 def _variable_of(clause: Clause, formula: tree.Distributed) -> str:
     return replace(clause, formula=cast(Formula, formula.variable)).text
+
+
+def _is_sampled(node: tree.Node) -> bool:
+    """Whether it speaks of infinitely many points, of which only some are looked at."""
+    return isinstance(node, tree.Property) or (
+        isinstance(node, tree.Quantifier) and is_endless(node)
+    )
 
 
 def _lateness(hypothesis: Formula) -> tuple[bool, bool]:

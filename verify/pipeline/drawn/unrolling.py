@@ -56,10 +56,6 @@ class Unroller(ABC):
     ) -> Value: ...
 
     @abstractmethod
-    def members_of(self, name: str) -> list[Value]:
-        """Those that have been used."""
-
-    @abstractmethod
     def range_of(self, term: Expr) -> Interval: ...
 
     @abstractmethod
@@ -188,7 +184,7 @@ class Unroller(ABC):
         return _blended(self.number(law, bound))
 
     def variables(self, several: Expr, bound: Bound) -> list[Expr]:
-        """The numbers of which it consists. Of an endless slice, those that have been used."""
+        """The numbers of which it consists."""
         return [one for part in self.parts(several, bound) for one in part]
 
     def parts(self, several: Expr, bound: Bound) -> list[list[Expr]]:
@@ -196,14 +192,7 @@ class Unroller(ABC):
             return [self.variables(part, bound) for part in several.parts]
         if not isinstance(several, tree.Slice):
             return [list(ground.coordinates(self.value(several, bound)))]
-        if not is_endless(several):
-            return [self.variables(several.body, b) for _, b in self.indices(several, bound)]
-        member: Expr = several
-        while isinstance(member, tree.Slice):
-            member = member.body
-        if not isinstance(member, tree.Random):
-            raise Declined(f"{to_text(several)} has no end, and cannot be simulated.")
-        return [list(ground.coordinates(one)) for one in self.members_of(member.name)]
+        return [self.variables(several.body, b) for _, b in self.indices(several, bound)]
 
     def indices(self, node: Ranged, bound: Bound) -> Iterator[tuple[Event, Bound]]:
         """Each index that the range may hold, with the event that it does."""

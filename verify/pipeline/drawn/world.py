@@ -119,9 +119,6 @@ class World(Unroller):
             raise Declined(f"{law.name} is simulated only at vectors of one coordinate.")
         return super().law(cast(AnyLaw, rules[0].body), dict(zip(letters, at, strict=True)))
 
-    def members_of(self, name: str) -> list[Value]:
-        return [value for key, value in self.members.items() if key[0] == name]
-
     def applied(
         self, name: str, argument: Value, is_gradient: bool, indices: tuple[int, ...]
     ) -> Value:

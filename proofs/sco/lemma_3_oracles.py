@@ -2,7 +2,7 @@
 
 from . import paper
 from .lemma_3_information import NATURE, ONE_ANSWER, learner
-from .transcripts import bisection, exact_bisection
+from .transcripts import bisection, exact_bisection, signed_descent
 
 # Signs. The minimiser A lies in the ball from Lo to Hi.
 
@@ -155,6 +155,17 @@ paper.claim(
     "sco.information.gaussian",
     "information(M, Z given K) <= sum(E[W[t]], t, 1, T)",
     given=GAUSSIAN,
+    at={
+        "T": 3,
+        "N": 2,
+        "d": 1,
+        "sigma": 0.5,
+        "b[1]": (1,),
+        "K": "1",
+        "U": "0",
+        "W[t]": "((F[t] - F0[t])^2 + norm(G[t] - G0[t])^2)/(2*sigma^2)",
+        "M, X, Y, Z, F, G, F0, G0": signed_descent,
+    },
     by=["sco.information.gaussian.answer", "transcript-information with Y[t] = Y[t, 1..d + 1]"],
     uses=["sco.information"],
     title="Gaussian answers tell at most the sum of the mean KLs, in any dimension",

@@ -6,7 +6,8 @@ estimate. Here the two functions are arbitrary, with values F1, F2 and gradients
 """
 
 from . import paper
-from .lemma_3_oracles import ANSWERS, gaussian_oracle, learner
+from .lemma_3_information import learner
+from .lemma_3_oracles import ANSWERS, gaussian_oracle
 
 NATURE = (
     "T, S integer; T >= 1; K, M, Coins random; K in 1..S; M in 1..2;"
@@ -14,6 +15,7 @@ NATURE = (
 )
 LEARNER = f"{learner(ANSWERS, 'Coins')}; X, Z vector"
 # The adversary of eq. (4) draws a query X[J], and guesses the centre C[J] of the ball it lies in.
+# There is such a guess whenever the balls are disjoint.
 ADVERSARY = (
     "C, J random; C vector; C[t] determined by X[t] for t in 1..T;"
     " (norm(X[t] - theta[k]) < eps_adv implies C[t] == theta[k]) for k in 1..S for t in 1..T;"

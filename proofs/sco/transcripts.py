@@ -57,6 +57,26 @@ def bisection_on_a_line(
     return run | {"X": run["X"][..., None]}
 
 
+def signed_descent(
+    T: int, N: int, sigma: float, rng: Generator, size: int
+) -> dict[str, np.ndarray]:
+    """Steps of 1/8 against the noisy gradient of (x - M/(N + 1))^2, from 1/2. There is one ball."""
+    M, x = rng.integers(1, N + 1, size), np.full(size, 0.5)
+    X, Y = np.empty((size, T)), np.empty((size, T, 2))
+
+    def answers(m: int, query: float, count: int) -> np.ndarray:
+        f = Power(m / (N + 1), 2)
+        return np.column_stack(gaussian_noise(f, query, Setting(sigma=sigma), rng, count))
+
+    for t in range(T):
+        X[:, t], Y[:, t] = x, _by_groups([M, x], answers)
+        x = x - np.sign(Y[:, t, 0]) / 8
+    away, from_centre = X - M[:, None] / (N + 1), X - 0.5
+    values = {"M": M, "Y": Y, "Z": x, "F": away**2, "F0": from_centre**2}
+    vectors = {"X": X, "G": 2 * away, "G0": 2 * from_centre}
+    return values | {name: one[..., None] for name, one in vectors.items()}
+
+
 def centre_test(
     T: int, S: int, d: int, kappa: float, sigma: float, gap: float, rng: Generator, size: int
 ) -> dict[str, np.ndarray]:

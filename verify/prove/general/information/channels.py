@@ -9,7 +9,7 @@ from verify.kernel.general.channels import normal_law
 from verify.kernel.general.outcomes import parameters
 from verify.prove.general.information import entropies
 from verify.prove.general.information.goals import as_numbers, closed_quantities
-from verify.prove.general.pages import DIRECT, LIGHT, Page, Proof, closing
+from verify.prove.general.pages import DIRECT, LIGHT, Data, Page, Proof, closing
 from verify.prove.general.probability import moves
 from verify.prove.general.probability.restating import laws_of
 from verify.terms import chance, tree
@@ -42,7 +42,7 @@ def _add_radius(page: Page, about: Expr, told: Expr, given: Expr) -> bool:
                 continue
             known = page.find(wanted) or label
             told_too = _with_parameters(page, given, gap.right)
-            data = {"rule": "radius", "known": known, "about": about, "given": told_too}
+            data: Data = {"rule": "radius", "known": known, "about": about, "given": told_too}
             data |= {"reference": gap.right, "bound": bound}
             formula = channels.by_radius(wanted, about, told_too, gap.right, bound)
             [rule] = page.learn(closing(data, uses=[known]), formula)

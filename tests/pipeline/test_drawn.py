@@ -336,6 +336,14 @@ def test_a_hypothesis_on_all_vectors_is_tested_at_each_of_several(unproved):
         assert checked("E[norm(g)] <= 4", given, at).verdict == verdict
 
 
+@pytest.mark.parametrize("value", ["(2)", (2,), [(2,)]])
+def test_a_vector_may_have_one_coordinate(unproved, value):
+    drawn = {"b[1]": value, "g": "(Uniform(0, 1))"}
+    [one] = measured(checked("E[dot(g, b[1])] <= 9", "g random; g, b vector", drawn))
+    assert holds(one.left, 1) and one.at["b[1]"] == "(2)"
+    assert checked("norm(b) == 2", "b vector", {"b": value}).verdict == "supported"
+
+
 def test_what_cannot_be_simulated_is_declined(unproved):
     result = checked("integral(P(X > t), t, 0, 1) <= 1", "X random", {"X": "Uniform(0, 1)"})
     assert result.verdict == "undecided" and "cannot be simulated" in result.reason

@@ -6,7 +6,7 @@ import itertools
 import math
 import numbers
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -32,7 +32,9 @@ At: TypeAlias = Mapping[str, object] | Iterable[Mapping[str, object]]
 Naming: TypeAlias = Callable[[Callable[..., Any]], str]
 
 
-def read_instances(at: At | None, name_of: Naming | None = None) -> list[Instance]:
+def read_instances(
+    at: At | None, name_of: Naming | None = None, vectors: Container[str] = ()
+) -> list[Instance]:
     """Cross the lists within each dict. A sampler becomes the text that `name_of` gives it."""
     if at is None:
         return []
@@ -43,7 +45,10 @@ def read_instances(at: At | None, name_of: Naming | None = None) -> list[Instanc
             raise InputError(
                 f'`at` is {at!r}. Give a dict such as {{"n": [10, 100]}}, or a list of such dicts.'
             )
-        columns = [_column(name, values, name_of) for name, values in table.items()]
+        columns = [
+            _column(name, values, name_of, subject(name) in vectors)
+            for name, values in table.items()
+        ]
         if len(instances) + math.prod(map(len, columns)) > MAX_INSTANCES:
             raise InputError(f"`at` names more than {MAX_INSTANCES:,} instances. Use fewer values.")
         instances += [dict(zip(table, row, strict=True)) for row in itertools.product(*columns)]
@@ -169,11 +174,22 @@ def _listed(name: str, values: Any, depth: int) -> str:
     return f"[{items}]" if depth > 0 else f"({items})"
 
 
-def _column(name: str, values: object, name_of: Naming | None) -> list[tree.Expr | str]:
+def _column(
+    name: str, values: object, name_of: Naming | None, is_vector: bool
+) -> list[tree.Expr | str]:
     def read(value: object) -> tree.Expr | str:
+        if is_vector and isinstance(value, str | tuple):  # As a number, (1) would be 1.
+            return _listed(name, value, 0)
         return name_of(value) if name_of and callable(value) else read_value(name, value)
 
     if isinstance(values, str) or not isinstance(values, Iterable):
+        return [read(values)]
+    if (
+        is_vector
+        and isinstance(values, tuple)
+        and not _SLICE.fullmatch(name)
+        and all(isinstance(one, numbers.Real) for one in values)
+    ):
         return [read(values)]
     if _SLICE.fullmatch(name) and not any(map(callable, values := list(values))):
         return [_listed(name, values, name.count(".."))]

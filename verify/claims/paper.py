@@ -259,7 +259,7 @@ class Paper:
             used[found.name] = found
             return found.signature
 
-        return read_instances(at, name_of)
+        return read_instances(at, name_of, parsed.reading.vectors if parsed.reading else ())
 
     def _named_in(self, text: str, known: list[Definition]) -> list[Definition]:
         """The other definitions that a text names, at any depth."""

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 
 from verify.claims.claim import Claim
 from verify.claims.evidence import Evidence, Measurement, Outcome
-from verify.claims.instances import as_text, describe, read_value
+from verify.claims.instances import as_text, describe, read_value, subject
 from verify.intervals.interval import Interval
 from verify.kernel.reading import need
 from verify.language.instances import choice_key
@@ -39,8 +39,11 @@ def restored(claim: Claim, evidence: Evidence, stored: Measurement) -> Restored:
     bound = {
         choice_key(statement.assertion, n.variable) for n in nodes if type(n) is tree.Quantifier
     }
+    vectors = statement.reading.vectors if statement.reading else ()
     instance = {
-        key: text if text in claim.wording.quantities else read_value(key, text)
+        key: text
+        if text in claim.wording.quantities or subject(key) in vectors
+        else read_value(key, text)
         for key, text in stored.at.items()
     }
     shared = {key: value for key, value in instance.items() if key not in {*bound, PLACE}}

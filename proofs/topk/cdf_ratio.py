@@ -13,6 +13,7 @@ paper.claim(
     at=[{"z": 0, "w": 0.01}, {"z": -2, "w": -1}, {"z": 1, "w": -1}],
     measured_by="P(min(z, w) < X <= max(z, w))",
     uses=[f"topk.cdf-ratio.{step}" for step in ("cdf", "negative", "positive", "mixed")],
+    theorem="Lemma 4.3",
     title="A move of a changes G by at most 2a·exp(a)·G(1 − G)",
     where="Lemma 4.3",
 )
@@ -26,30 +27,60 @@ paper.claim(
     where="Lemma 4.3",
 )
 
-DENSITY_BOUND = "g(t)/(G(z)*(1 - G(z))) <= 2*exp(|t - z|)"
+RATIO = "g(t)/(G(z)*(1 - G(z)))"
+DENSITY_BOUND = f"{RATIO} <= 2*exp(|t - z|)"
+BETWEEN = "min(z, w) <= t <= max(z, w)"
+WHERE = "Supplement, proof of Lemma 4.3"
+
+paper.claim(
+    "topk.cdf-ratio.negative.value",
+    f"{RATIO} == exp(t - z)/(1 - exp(z)/2)",
+    given=f"max(z, w) <= 0; {BETWEEN}",
+    title="Case 1: the value of the ratio",
+    where=WHERE,
+)
 
 paper.claim(
     "topk.cdf-ratio.negative",
     DENSITY_BOUND,
     given="z <= 0; t <= 0",
+    uses="topk.cdf-ratio.negative.value",
     title="Case 1: neither point is above 0",
-    where="Supplement, proof of Lemma 4.3",
+    where=WHERE,
+)
+
+paper.claim(
+    "topk.cdf-ratio.positive.value",
+    f"{RATIO} == exp(z - t)/(1 - exp(-z)/2)",
+    given=f"min(z, w) >= 0; {BETWEEN}",
+    title="Case 2: the value of the ratio",
+    where=WHERE,
 )
 
 paper.claim(
     "topk.cdf-ratio.positive",
     DENSITY_BOUND,
     given="z >= 0; t >= 0",
+    uses="topk.cdf-ratio.positive.value",
     title="Case 2: neither point is below 0",
-    where="Supplement, proof of Lemma 4.3",
+    where=WHERE,
+)
+
+paper.claim(
+    "topk.cdf-ratio.mixed.value",
+    f"{RATIO} == exp(|z| - |t|)/(1 - exp(-|z|)/2)",
+    given=f"min(z, w) < 0 < max(z, w); {BETWEEN}",
+    title="Case 3: the value of the ratio",
+    where=WHERE,
 )
 
 paper.claim(
     "topk.cdf-ratio.mixed",
     DENSITY_BOUND,
-    given="min(z, t) < 0 < max(z, t)",
+    given=f"min(z, w) < 0 < max(z, w); {BETWEEN}",
+    uses="topk.cdf-ratio.mixed.value",
     title="Case 3: the points lie on either side of 0",
-    where="Supplement, proof of Lemma 4.3",
+    where=WHERE,
 )
 
 paper.claim(

@@ -21,6 +21,15 @@ from verify.models.ranking import Comparisons, exact
 
 Pair = tuple[Comparisons, Comparisons]
 
+# The graph, m, L, the wins on each edge, and the edge and step of the changed comparison.
+EXAMPLES = {
+    "pair": ("complete", 2, 2, [0], (0, 1)),
+    "triangle": ("complete", 3, 2, [0, 0, 0], (0, 1)),
+    "star": ("star", 4, 3, [0, 0, 0], (0, 1)),
+    "league": ("complete", 6, 8, [6, 6, 4, 7, 6, 4, 6, 7, 6, 4, 5, 6, 5, 4, 5], (14, -1)),
+    "ring": ("cycle", 6, 5, [3, 2, 4, 1, 5, 2], (0, 1)),
+}
+
 
 @cache
 def edges(graph: str, m: int) -> NDArray[np.int64]:
@@ -53,6 +62,44 @@ def data_sets(graph: str, m: int, d: int, L: int) -> list[Comparisons]:
 
 def neighbours(data: Comparisons) -> Iterator[Comparisons]:
     return (data.changed(*change) for change in zip(*data.neighbours(), strict=True))
+
+
+def example(name: str) -> Pair:
+    """Data and a neighbour. The first three attain the sensitivity."""
+    if name not in EXAMPLES:
+        raise InputError(f"data is {name!r}. Choose from {', '.join(EXAMPLES)}.")
+    graph, m, L, wins, change = EXAMPLES[name]
+    data = Comparisons(m, edges(graph, m), wins, L, max(2, m - 1))
+    return data, data.changed(*change)
+
+
+def instance(name: str, *wanted: str) -> dict[str, object]:
+    """The `wanted` values for a claim's `at`, as the model computes them from an example."""
+    data, other = example(name)
+    w, more = map(win_table, (data, other))
+    (a, b), square = np.argwhere(more > w)[0] + 1, "[1..m, 1..m]"
+    values = {
+        "m": data.items,
+        "d": data.d,
+        "L": int(data.totals[0]),
+        "a": int(a),
+        "b": int(b),
+        "rho": exact.ergodicity_coefficient(data),
+        f"w{square}": w.tolist(),
+        f"P{square}": exact.transition_matrix(data),
+        f"P'{square}": exact.transition_matrix(other),
+        "p[1..m]": exact.stationary_law(data),
+        "p'[1..m]": exact.stationary_law(other),
+        "x[1..m]": shift((data, other)),
+    }
+    return {"data": name} | {k: one for k, one in values.items() if k.split("[")[0] in wanted}
+
+
+def win_table(data: Comparisons) -> NDArray[np.int64]:
+    """How often j beat i, in row i and column j."""
+    table, (i, j) = np.zeros((data.items, data.items), np.int64), data.edges.T
+    table[i, j], table[j, i] = data.wins, data.totals - data.wins
+    return table
 
 
 def shift(pair: Pair) -> list[Fraction]:

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from verify.models import ranking, topk
 
-from . import paper
+from . import paper, ranking_sensitivity  # noqa: F401
 from .ranking_data import edges, worst_pair
-from .ranking_sensitivity import DATA, DOMAIN
 
 
 @paper.exact(within=(0, None))
@@ -55,7 +54,8 @@ def audited_ranking_epsilon(
 paper.claim(
     "topk.ranking.private",
     "ranking_epsilon(graph, m, d, L, rho, k, lambda, delta) <= eps",
-    given=f"{DOMAIN}; k integer; 1 <= k < m; 0 < eps <= 0.2; 0 < delta <= 0.05;"
+    given="m, d, L, k integer; 1 <= k < m; d >= m - 1; L >= 1; 0 <= rho < 1;"
+    "0 < eps <= 0.2; 0 < delta <= 0.05;"
     "lambda = ceil(100*approx_scale(ranking_sensitivity(d, L, rho), k, m, eps, delta))/100",
     at=[
         {"graph": "complete", "m": 2, "d": 1, "L": 5, "rho": 0, "k": 1, "eps": 0.2, "delta": 1e-4},
@@ -72,11 +72,13 @@ paper.claim(
     ],
     measured_by="audited_ranking_epsilon(graph, m, d, L, rho, k, lambda, delta)",
     uses=["topk.ranking.sensitivity", "topk.approx"],
+    theorem="Theorem 3.5, privacy",
     caveat="reconstruction",
     title="The private ranking is (ε, δ)-private",
     where="Theorem 3.5",
     note="That the private ranking runs Algorithm 1 on −π is inferred. The scale is rounded up to "
-    f"two decimals, which keeps the computation exact. {DATA}",
+    "two decimals, which keeps the computation exact. The data are every possible set on two "
+    "items, and five Bradley-Terry draws on six, each with all its neighbours.",
     unchecked="Data with τ₁ above ρ, about which the theorem says nothing.",
     draws=20_000,
 )

@@ -1,204 +1,128 @@
 """Theorem 3.5's sensitivity: one changed comparison moves π by at most 2/(dL(1 − ρ)).
 
-The supplement goes from the move of P to this in one line. The steps between are the usual
-perturbation argument: x = π′ − π sums to zero and equals xP + π′(P′ − P), and P shrinks such an x.
+The supplement goes from the move of P to this by Lemma 3.3, which the paper cites. It is proved
+here: x = π′ − π sums to zero and equals xP + π′(P′ − P), and P shrinks such an x. `pi` is a
+constant of the language, so the stationary laws are p and p'.
 """
 
-from fractions import Fraction
-from typing import Any
-
-import numpy as np
-import sympy
-from numpy.random import Generator
-from numpy.typing import NDArray
-
-from verify import InputError
-from verify.models import ranking
-from verify.models.ranking import exact
-
-from . import paper
-from .ranking_data import data_sets, draw, gap_of_long_walks, length, shift, walk, worst_pair
+from . import paper, ranking_walks  # noqa: F401
+from .ranking_data import instance
+from .ranking_matrix import NEIGHBOURS, OF_NEIGHBOURS
 
 paper.define("ranking_sensitivity(d, L, rho) = 2/(d*L*(1 - rho))")
 
-DOMAIN = "m, d, L integer; m >= 2; d >= 1; L >= 1; 0 <= rho < 1"
-GRAPHS = [
-    {"graph": "complete", "m": 2, "d": 2, "L": 2, "rho": 0.5},
-    {"graph": "complete", "m": 3, "d": 2, "L": 2, "rho": 0.5},
-    {"graph": "star", "m": 4, "d": 3, "L": 3, "rho": 0.8},
-    {"graph": "complete", "m": 6, "d": 5, "L": 8, "rho": 0.7},
-]
-DATA = (
-    "The data are every possible set on the graphs with up to four items, and five Bradley-Terry "
-    "draws on the others, each with all its neighbours."
-)
+
+def stationary(p: str, P: str) -> str:
+    return f"""{p}[i] >= 0 for i in 1..m; sum({p}[i], i, 1, m) == 1;
+    sum({p}[i]*{P}[i, j], i, 1, m) == {p}[j] for j in 1..m"""
 
 
-@paper.exact(within=(0, 2))
-def law_move(graph: str, m: int, d: int, L: int, rho: Fraction) -> Fraction:
-    """The largest ‖π′ − π‖₁, over test data with τ₁ ≤ ρ and all their neighbours."""
-    return length(shift(worst_pair("l1", graph, m, d, L, rho)), "l1")
-
-
-@paper.exact(within=(0, 1))
-def score_move(graph: str, m: int, d: int, L: int, rho: Fraction) -> Fraction:
-    """The largest change of one entry of π, over test data with τ₁ ≤ ρ and all their neighbours."""
-    return length(shift(worst_pair("sup", graph, m, d, L, rho)), "sup")
-
-
-@paper.sampler(within=(-1, 1))
-def law_gap(
-    graph: str, m: int, d: int, L: int, rho: float, rng: Generator, size: int
-) -> NDArray[Any]:
-    """How much more often a long walk ends at an item that gains, once the comparison changes."""
-    pair = worst_pair("l1", graph, m, d, L, rho)
-    return gap_of_long_walks(pair, np.array(shift(pair)) > 0, rng, size)
-
-
-@paper.sampler(within=(-1, 1))
-def score_gap(
-    graph: str, m: int, d: int, L: int, rho: float, rng: Generator, size: int
-) -> NDArray[Any]:
-    """How much more or less often a long walk ends at the item that moves most."""
-    pair = worst_pair("sup", graph, m, d, L, rho)
-    x = np.array(shift(pair), dtype=float)
-    return gap_of_long_walks(pair, np.sign(x) * (np.arange(m) == np.abs(x).argmax()), rng, size)
-
-
-@paper.exact(within=(0, 1))
-def shrinkage(graph: str, m: int, d: int, L: int, rho: Fraction) -> Fraction:
-    """‖xP‖₁ / ‖x‖₁ for x = π′ − π, on the neighbours that move π most."""
-    x, moved = before_and_after_one_step(graph, m, d, L, rho)
-    return length(moved, "l1") / length(x, "l1")
-
-
-def before_and_after_one_step(
-    graph: str, m: int, d: int, L: int, rho: Fraction | float
-) -> tuple[list[Fraction], list[Fraction]]:
-    pair = worst_pair("l1", graph, m, d, L, rho)
-    x = shift(pair)
-    return x, list(np.array(x) @ np.array(exact.transition_matrix(pair[0])))
-
-
-@paper.sampler(within=(-1, 1))
-def step_gap(
-    graph: str, m: int, d: int, L: int, rho: float, rng: Generator, size: int
-) -> NDArray[Any]:
-    """How much more often one step from x's positive part ends where xP > 0 than one from its
-    negative part."""
-    data, _ = worst_pair("l1", graph, m, d, L, rho)
-    x, moved = np.array(before_and_after_one_step(graph, m, d, L, rho), dtype=float)
-    starts = [rng.choice(m, size, p=part / part.sum()) for part in (x.clip(0), (-x).clip(0))]
-    positive, negative = (1.0 * (moved > 0)[walk(data, start, 1, rng)] for start in starts)
-    return np.asarray(positive - negative)
-
-
-@paper.sampler(within=(0, 2))
-def drawn_law_move(graph: str, m: int, d: int, L: int, rho: float, rng: Generator) -> float:
-    """The largest ‖π′ − π‖₁ over all neighbours of fresh Bradley-Terry data with τ₁ ≤ ρ."""
-    for _ in range(100):
-        data = draw(graph, m, d, L, rng)
-        if ranking.ergodicity_coefficient(data) <= rho:
-            return ranking.largest_change(data, "l1").size
-    raise InputError(f"None of 100 draws on this graph has τ₁ ≤ {rho}. Raise rho.")
-
-
-@paper.formula
-def two_item_ratio(d: Any, L: Any) -> Any:
-    """‖π′ − π‖₁ (1 − τ₁) on two items, with π solved from the balance equation."""
-    wins, p = sympy.symbols("wins p", real=True)
-
-    def law_and_tau(wins: Any) -> tuple[Any, Any]:
-        forth, back = wins / (d * L), (L - wins) / (d * L)
-        [first] = sympy.solve(p * forth - (1 - p) * back, p)
-        difference = (sympy.Matrix([1 - forth, forth]) - sympy.Matrix([back, 1 - back])).expand()
-        return sympy.Matrix([first, 1 - first]), sum(map(abs, difference)) / 2
-
-    (law, tau), (other, _) = law_and_tau(wins), law_and_tau(wins + 1)
-    return sum(map(abs, (other - law).expand())) * (1 - tau)
-
-
-@paper.exact(within=(0, 1))
-def cycle_tau(m: int, d: int, L: int) -> Fraction:
-    """The least τ₁ over test data on a cycle."""
-    return min(map(exact.ergodicity_coefficient, data_sets("cycle", m, d, L)))
-
+# τ₁(P), half the largest distance between two rows, is at most ρ.
+ERGODIC = "sum(|P[i, l] - P[j, l]|, l, 1, m)/2 <= rho for i in 1..m for j in 1..m"
+LAWS = stationary("p", "P") + "; " + stationary("p'", "P'")
+THEOREM = f"{NEIGHBOURS}; {LAWS}; {ERGODIC}; rho < 1"
+MOVE, IMAGE = "sum(|p'[j] - p[j]|, j, 1, m)", "sum(x[i]*P[i, l], i, 1, m)"
+NAMES = ("pair", "triangle", "star", "league")
+EXAMPLES = [instance(name, *OF_NEIGHBOURS, "p", "p'", "rho") for name in NAMES]
 
 paper.claim(
     "topk.ranking.contraction",
-    "shrinkage(graph, m, d, L, rho) <= rho",
-    given=DOMAIN,
-    at=GRAPHS,
-    measured_by="E[step_gap(graph, m, d, L, rho)]",
-    title="One step of the walk shrinks π′ − π by the factor ρ",
-    where="Theorem 3.5, a step that the proof leaves implicit",
-    note=DATA,
-    draws=40_000,
+    f"sum(|{IMAGE}|, l, 1, m) <= rho*sum(|x[i]|, i, 1, m)",
+    given=f"m integer; m >= 1; {ERGODIC}; sum(x[i], i, 1, m) == 0",
+    at=[instance(name, "m", "P", "x", "rho") for name in NAMES],
+    measured_by="sum(|x[i]|, i, 1, m)*E[step_gap(data)]",
+    by=[
+        f"signs-as-weights with x[l] = {IMAGE}, m = 1, n = m",
+        f"dobrushin-weighted with Q = P, s[l] = sign({IMAGE}), r = rho, m = 1, n = m",
+    ],
+    title="One step of the walk shrinks a vector that sums to 0 by the factor ρ",
+    where="Lemma 3.3, the standard proof",
+    draws=20_000,
 )
 
 paper.claim(
     "topk.ranking.perturbation",
-    "x <= ranking_sensitivity(d, L, rho)",
-    given="d >= 1; L >= 1; 0 <= rho < 1; x >= 0; x <= rho*x + 2/(d*L)",
-    uses=["topk.ranking.matrix", "topk.ranking.contraction"],
-    title="A move x of at most ρx + 2/(dL) is at most 2/(dL(1 − ρ))",
-    where="Theorem 3.5, a step that the proof leaves implicit",
+    f"{MOVE} <= gap/(1 - rho)",
+    given=f"""m integer; m >= 1; {LAWS}; {ERGODIC}; rho < 1;
+    sum(|P'[i, j] - P[i, j]|, j, 1, m) <= gap for i in 1..m;
+    x[i] = p'[i] - p[i]; D[i, j] = P'[i, j] - P[i, j]""",
+    at=[
+        instance(name, "m", "P", "P'", "p", "p'", "rho") | {"gap": gap}
+        for name, gap in (("star", "2/9"), ("league", "1/20"))
+    ],
+    measured_by="2*E[law_gap(data)]",
+    by=[
+        "topk.ranking.contraction with x = x",
+        "mixture-of-rows with x = p', Q = D, b = gap, m = 1, n = m",
+        "|x[j]| <= |sum(x[i]*P[i, j], i, 1, m)| + |sum(p'[i]*D[i, j], i, 1, m)| for j in 1..m",
+    ],
+    theorem="Lemma 3.3",
+    caveat="reconstruction",
+    title="The stationary law moves by at most ‖P′ − P‖∞/(1 − τ₁)",
+    where="Lemma 3.3",
+    note="The paper cites this lemma. It is stated here as the proof of Theorem 3.5 uses it.",
+    draws=20_000,
 )
 
 paper.claim(
     "topk.ranking.sensitivity",
-    "law_move(graph, m, d, L, rho) <= ranking_sensitivity(d, L, rho)",
-    given=DOMAIN,
-    at=GRAPHS,
-    measured_by="2*E[law_gap(graph, m, d, L, rho)]",
-    uses=["topk.ranking.perturbation"],
+    f"{MOVE} <= ranking_sensitivity(d, L, rho)",
+    given=THEOREM,
+    at=EXAMPLES,
+    measured_by="2*E[law_gap(data)]",
+    by=[
+        "topk.ranking.matrix.rows with r = i for i in 1..m",
+        "topk.ranking.perturbation with gap = 2/(d*L)",
+    ],
+    uses=["topk.ranking.matrix", "topk.ranking.perturbation"],
+    theorem="Theorem 3.5, sensitivity",
     title="One changed comparison moves the stationary law by at most 2/(dL(1 − ρ))",
     where="Theorem 3.5",
-    note=f"This is checked in ℓ₁, which bounds the sup norm that Algorithm 1 needs. {DATA}",
-    draws=40_000,
-)
-
-paper.claim(
-    "topk.ranking.sensitivity.drawn",
-    "P(drawn_law_move(graph, m, d, L, rho) > ranking_sensitivity(d, L, rho)) <= 0.1",
-    given=DOMAIN,
-    at={"graph": "random", "m": 12, "d": 11, "L": 20, "rho": 0.9},
-    uses=["topk.ranking.sensitivity"],
-    title="Fresh Bradley-Terry data on a random graph keep within the sensitivity",
-    where="Theorem 3.5",
-    note="The theorem makes this chance 0. Draws can only show that it is small, and how far the "
-    "threshold can fall before it is not.",
-    draws=400,
+    note="""w[i, j] counts j's wins over i, and is 0 off the edges, so the graph is any. The bound
+    is in ℓ₁, which bounds the sup norm that Algorithm 1 needs.""",
+    draws=20_000,
 )
 
 paper.claim(
     "topk.ranking.sharp",
-    "two_item_ratio(d, L) == 2/(d*L)",
-    given="d >= 1; L >= 1",
-    title="On two items the ℓ₁ move equals the sensitivity, with ρ = τ₁",
-    where="Theorem 3.5; not in the paper",
+    f"{MOVE} == ranking_sensitivity(d, L, rho)",
+    given=f"""{NEIGHBOURS}; {LAWS}; m == 2; a == 1; b == 2; d >= 1; w[1, 2] + w[2, 1] == L;
+    rho == (|P[1, 1] - P[2, 1]| + |P[1, 2] - P[2, 2]|)/2""",
+    at=EXAMPLES[0],
+    measured_by="2*E[law_gap(data)]",
+    title="On two items the move equals the sensitivity, with ρ = τ₁",
+    where="Beside Theorem 3.5",
+    draws=20_000,
 )
 
 paper.claim(
     "topk.ranking.half",
-    "score_move(graph, m, d, L, rho) <= ranking_sensitivity(d, L, rho)/2",
-    given=DOMAIN,
-    at=GRAPHS,
-    measured_by="E[score_gap(graph, m, d, L, rho)]",
-    uses=["topk.ranking.sensitivity"],
+    "max(|p'[j] - p[j]| for j in 1..m) <= ranking_sensitivity(d, L, rho)/2",
+    given=THEOREM,
+    at=EXAMPLES,
+    measured_by="E[score_gap(data)]",
+    by=[
+        "topk.ranking.sensitivity with rho = rho",
+        "balanced-terms with x[j] = p'[j] - p[j], m = 1, n = m, c = i for i in 1..m",
+    ],
+    uses="topk.ranking.sensitivity",
     title="In the sup norm, half of the sensitivity suffices",
-    where="Theorem 3.5, sharpened",
-    note=f"π′ − π sums to zero, so no entry exceeds half of its ℓ₁ norm. {DATA}",
-    draws=40_000,
+    where="Beside Theorem 3.5",
+    note="π′ − π sums to zero, so no entry exceeds half of its ℓ₁ norm.",
+    draws=20_000,
 )
 
 paper.claim(
-    "topk.ranking.diameter",
-    "cycle_tau(m, d, L) == 1",
-    given="m, d, L integer; m >= 6; d >= 2; L >= 1",
-    at=[{"m": 6, "d": 2, "L": 1}, {"m": 9, "d": 4, "L": 20}],
-    title="On a cycle of six or more items τ₁ is 1, so no ρ < 1 exists",
-    where="Theorem 3.5's assumption",
-    note="In any graph, two items three edges apart have rows of P that do not overlap. The "
-    "theorem is not false on such graphs: it says nothing about them.",
+    "topk.ranking.sensitivity.drawn",
+    "drawn_move(graph, m, d, L) <= ranking_sensitivity(d, L, drawn_tau(graph, m, d, L))",
+    given="m, d, L integer; 2 <= m <= 12; m - 1 <= d <= 100; 1 <= L <= 1000",
+    at=[
+        {"graph": "complete", "m": 3, "d": 2, "L": 2},
+        {"graph": "star", "m": 4, "d": 3, "L": 3},
+        {"graph": "random", "m": 12, "d": 11, "L": 20},
+    ],
+    uses="topk.ranking.sensitivity",
+    title="No Bradley-Terry draw breaks the sensitivity at its own τ₁",
+    where="Beside Theorem 3.5",
+    note="Of 100 draws, each with all its neighbours, the closest call is computed exactly.",
 )

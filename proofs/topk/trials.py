@@ -1,4 +1,4 @@
-"""The independent trials of Lemma 4.5: m chances q_i that sum to `total`, in a few shapes."""
+"""The independent trials of Lemmas 4.4 and 4.5, and a few shapes for their m chances q_i."""
 
 from fractions import Fraction
 from functools import cache
@@ -11,6 +11,16 @@ from verify import InputError
 from verify.models import poisson_binomial
 
 from . import paper, reproductions
+
+
+def coins(name: str, chance: str) -> str:
+    """Independent variables that are 1 with the given chances, and otherwise 0."""
+    return f"""{name} random; {name}[i] independent for i in 1..m;
+    {name}[i] == 0 or {name}[i] == 1 for i in 1..m; E[{name}[i]] == {chance}[i] for i in 1..m"""
+
+
+TRIALS = f"m integer; m >= 1; {coins('Z', 'q')}; total = sum(q[i], i, 1, m)"
+SUCCESSES = "sum(Z[i], i, 1, m)"
 
 
 def chances(shape: str, m: int, total: float | Fraction) -> tuple[Fraction, ...]:
@@ -27,33 +37,22 @@ def chances(shape: str, m: int, total: float | Fraction) -> tuple[Fraction, ...]
     return tuple(weight * unit for weight in weights[shape])
 
 
+def instance(shape: str, m: int, mean: float, **others: object) -> dict[str, object]:
+    """Trials of one shape that expect `mean` successes, as the values for a claim's `at`."""
+    q = chances(shape, m, mean)
+    listed = {"q[i]": q[0]} if len(set(q)) == 1 else {"q[1..m]": q}
+    return {"shape": shape, "m": m, "mean": mean, **listed, **others}
+
+
 @cache
 def float_chances(shape: str, m: int, total: float) -> NDArray[np.float64]:
     return np.array(chances(shape, m, total), dtype=np.float64)
-
-
-@paper.exact
-def sum_variance(shape: str, m: int, total: Fraction) -> Fraction:
-    """σ², the variance of the number of successes."""
-    return sum((q * (1 - q) for q in chances(shape, m, total)), Fraction(0))
-
-
-@paper.exact
-def largest_step(shape: str, m: int, total: Fraction) -> Fraction:
-    """The least a with |Z_i − q_i| ≤ a for every trial."""
-    return max(max(q, 1 - q) for q in chances(shape, m, total))
 
 
 @paper.exact(within=(0, 1), reproduce=reproductions.at_most)
 def at_most(shape: str, m: int, total: Fraction, k: Fraction) -> Fraction:
     """The chance of at most k successes."""
     return poisson_binomial.at_most(chances(shape, m, total), k)
-
-
-@paper.exact(within=(0, 1))
-def more_than(shape: str, m: int, total: Fraction, k: Fraction) -> Fraction:
-    """The chance of more than k successes."""
-    return 1 - at_most(shape, m, total, k)
 
 
 @paper.sampler(within=(0, "m"))

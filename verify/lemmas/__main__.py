@@ -21,7 +21,9 @@ from verify.prove.general import find_proof
 
 CHAPTERS = (
     "vectors",
+    "weights",
     "moments",
+    "coins",
     "conditioning",
     "sums",
     "concentration",

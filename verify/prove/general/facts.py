@@ -28,8 +28,8 @@ def gather(page: Page, level: int, is_frugal: bool = False) -> Grounding:
     done: list[Ranged] = []
     for _ in range(_ROUNDS):
         count = len(page.state.known)
-        _open_existentials(page)
-        seeds = _seeds(page, is_light)
+        opened = _open_existentials(page)
+        seeds = [*_seeds(page, is_light), *opened]
         for seed in seeds:
             grounding.note(seed, int(bool(done or grounding.tried)), if_new=True)
         if not (is_light or is_frugal or grounding.tried) and _has_bound_on_all_points(page):
@@ -43,7 +43,9 @@ def gather(page: Page, level: int, is_frugal: bool = False) -> Grounding:
         if new := [term for term in terms if term not in done]:
             _add_for_ranges(page, new, terms, is_light)
             done += new
-        _open_existentials(page, grounding)
+        for formula in _open_existentials(page):
+            grounding.note(formula)
+        grounding.run()
         ranges.add_single_terms(page, terms, grounding)
         if count == len(page.state.known):
             break
@@ -117,17 +119,15 @@ def _has_bound_on_all_points(page: Page) -> bool:
     )
 
 
-def _open_existentials(page: Page, grounding: Grounding | None = None) -> None:
-    for label, formula in list(page.state.known.items()):
+def _open_existentials(page: Page) -> list[Formula]:
+    """Name each value that is known to exist. Returns what is then known of them."""
+    before = page.state.known
+    for label, formula in before.items():
         is_some = isinstance(formula, tree.Quantifier) and formula.kind == "some"
         if is_some and not page.is_marked(mark := ("opened", formula)):
-            before = set(page.state.known)
             page.obtain(label)
-            for new in page.state.known.keys() - before if grounding else ():
-                grounding.note(page.state.known[new])  # type: ignore[union-attr]
             page.mark(mark)
-    if grounding:
-        grounding.run()
+    return [one for label, one in page.state.known.items() if label not in before]
 
 
 def _discharge_premises(page: Page) -> None:

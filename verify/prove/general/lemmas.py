@@ -41,7 +41,10 @@ def apply(page: Page, hint: Use, *later: Formula) -> list[Formula] | None:
     )
     namesakes = whole_namesakes(page, hint)
     for values in ({**namesakes, **one} for one in chain([hint.values], matched)):
+        lacking = list[Formula]()
         for general in _generalisations(page, hint, values):
+            if any(tree.free_names(one).isdisjoint(general) for one in lacking if _is_a_case(one)):
+                continue  # The wider form would lack the same.
             with suppress(CertificateError):
                 count, lacking = len(page.state.known), _instance(page, hint, values, general)
                 missing = missing or lacking

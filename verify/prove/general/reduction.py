@@ -367,14 +367,14 @@ def _certificate(problem: Reduction, steps: int) -> dict[str, Any] | None:
     if found is None and spent < steps:
         with suppress(CertificateError):
             sequent = Sequent(leaves.abstracted(problem.goal, problem.names), problem.domain())
-            found = by_chain(sequent, steps) if _is_transcendental(sequent.relation) else None
+            found = by_chain(sequent, steps) if is_transcendental(sequent.relation) else None
             found = found or (elementary.find_certificate(sequent, steps) or {}).get("proof")
         prover.memory[key] = found, steps
         prover.spend(1 if found else 2 + len(problem.facts) / 2 + steps / 10)
     return found  # type: ignore[no-any-return]
 
 
-def _is_transcendental(goal: Relation) -> bool:
+def is_transcendental(goal: Formula) -> bool:
     return any(
         isinstance(part, tree.Call) and part.function in ("exp", "log") for part in tree.walk(goal)
     )

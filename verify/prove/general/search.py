@@ -25,7 +25,7 @@ from verify.prove.general.pages import (
     without,
 )
 from verify.prove.general.powers import has_real_power
-from verify.prove.general.reduction import by_numbers, reduced, relevant
+from verify.prove.general.reduction import by_numbers, is_transcendental, reduced, relevant
 from verify.prove.general.tactics import tactics
 from verify.terms import tree
 from verify.terms.tree import Formula, Implication, Quantifier, Relation
@@ -95,7 +95,7 @@ class Search:
         self._open.add(goal)
         try:
             self.spend(0.3)
-            found = self._by_logic(Page(self, state), level)
+            found = _by_chaining(Page(self, state)) or self._by_logic(Page(self, state), level)
         finally:
             self._open -= {goal} if is_outermost else set()
         if found is None:
@@ -219,6 +219,15 @@ class Search:
         first = 0 if has_power and induction.variables(start) else self.steps
         proof = directly(first) or next(filter(None, tactics(start, page, level)), None)
         return proof or directly(self.steps)
+
+
+def _by_chaining(page: Page) -> Proof | None:
+    """Bounds with exponentials are dear to look into, and mostly follow by adding others up."""
+    if not (isinstance(page.state.goal, Relation) and is_transcendental(page.state.goal)):
+        return None
+    if proof := by_adding_up(page) or by_adding_up_in_this_case(page):
+        return proof
+    return next(filter(None, (page.by_cases(one, LIGHT) for one in splits.settling(page))), None)
 
 
 def _by_one_part(page: Page, goal: tree.Connective) -> Proof | None:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
+from verify.kernel.general.canonical import canonical_formula
 from verify.kernel.general.definedness import conditions
 from verify.kernel.general.leaves import is_open
 from verify.prove.general.occurrences import closed_parts, occurrences
@@ -55,6 +57,18 @@ def between_quantifiers(page: Page) -> Iterator[Formula]:
             case tree.Connective(_, (first, *_)) | Implication(first):
                 if not is_open(formula) and _is_undecided(page, first):
                     yield first
+
+
+def settling(page: Page) -> list[Formula]:
+    """The first undecided comparison under which the goal is known already."""
+    goal = canonical_formula(page.state.goal)
+    tests = (
+        one.premise
+        for one in page.state.known.values()
+        if isinstance(one, Implication) and isinstance(one.premise, tree.Relation)
+        if goal in map(canonical_formula, shapes.conjuncts(one.conclusion))
+    )
+    return list(islice((test for test in tests if _is_undecided(page, test)), 1))
 
 
 def at_guards(page: Page) -> list[Formula]:

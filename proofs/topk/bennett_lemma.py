@@ -22,6 +22,7 @@ paper.claim(
     f"{FEW} <= bennett(v, 1, total - k)",
     given=f"{TRIALS}; k <= total; v > 0; sum(q[i]*(1 - q[i]), i, 1, m) <= v",
     at=instance("ramp", 20, 10, k=[6, 9], v=3.5) | DRAWN,
+    measured_by=EXACT,
     by=[
         "coin-variance with Z = Z[i], q = q[i] for i in 1..m",
         "|q[i] - Z[i]| <= 1 for i in 1..m",
@@ -196,29 +197,12 @@ paper.claim(
     note="Both sides are divided by k: with t = 1.9√(log(m/δ)/k), k(t/1.9)² is log(m/δ).",
 )
 
-paper.claim(
-    "topk.bennett.choice",
-    f"{FIRST_PART} <= delta/m",
-    given="m >= 1; 0 < delta < 1; k >= 3.9^2*log(m/delta); t = 1.9*sqrt(log(m/delta)/k)",
-    by=[
-        "k > 0",
-        "0 < t <= 1.9/3.9",
-        "topk.bennett.chain with t = t",
-        "k*(t/1.9)^2 == log(m/delta)",
-        "(1 + t)*k*h(t/(1 + t)) >= log(m/delta)",
-        "exp-increasing with x = -(1 + t)*k*h(t/(1 + t)), y = -log(m/delta)",
-    ],
-    uses="topk.bennett.chain",
-    title="At t = 1.9√(log(m/δ)/k) the first part's bound is at most δ/m",
-    where=WHERE,
-)
-
 SURPLUS = "0 < delta < 1; total >= k + 1.9*sqrt(k*log(m/delta))"
 
 paper.claim(
     "topk.bennett.delta",
     f"{FEW} <= delta/m",
-    given=f"{TRIALS}; {SURPLUS}; k >= 3.9^2*log(m/delta)",
+    given=f"{TRIALS}; {SURPLUS}; k >= 3.9^2*log(m/delta); t = 1.9*sqrt(log(m/delta)/k)",
     at=[
         instance("equal", 1000, 225, k=151, delta=0.05),
         instance("equal", 400, 152, k=102, delta=0.5),
@@ -226,11 +210,16 @@ paper.claim(
     measured_by=[EXACT, TILTED],
     by=[
         "k > 0",
-        "k*sqrt(log(m/delta)/k) == sqrt(k*log(m/delta))",
-        "topk.bennett.tail with t = 1.9*sqrt(log(m/delta)/k)",
-        "topk.bennett.choice with k = k",
+        "k*t == 1.9*sqrt(k*log(m/delta))",
+        "0 < t <= 1.9/3.9",
+        "topk.bennett.chain with t = t",
+        "k*(t/1.9)^2 == log(m/delta)",
+        "(1 + t)*k*h(t/(1 + t)) >= log(m/delta)",
+        "exp-increasing with x = -(1 + t)*k*h(t/(1 + t)), y = -log(m/delta)",
+        "exp(-log(m/delta)) == delta/m",
+        "topk.bennett.tail with t = t",
     ],
-    uses=["topk.bennett.tail", "topk.bennett.choice"],
+    uses=["topk.bennett.tail", "topk.bennett.chain"],
     theorem="Lemma 4.5, second part",
     title="A surplus of 1.9√(k log(m/δ)) brings the lower tail under δ/m",
     where="Lemma 4.5, second part",

@@ -29,13 +29,12 @@ paper.claim(
 
 RATIO = "g(t)/(G(z)*(1 - G(z)))"
 DENSITY_BOUND = f"{RATIO} <= 2*exp(|t - z|)"
-BETWEEN = "min(z, w) <= t <= max(z, w)"
 WHERE = "Supplement, proof of Lemma 4.3"
 
 paper.claim(
     "topk.cdf-ratio.negative.value",
     f"{RATIO} == exp(t - z)/(1 - exp(z)/2)",
-    given=f"max(z, w) <= 0; {BETWEEN}",
+    given="z <= 0; t <= 0",
     title="Case 1: the value of the ratio",
     where=WHERE,
 )
@@ -52,7 +51,7 @@ paper.claim(
 paper.claim(
     "topk.cdf-ratio.positive.value",
     f"{RATIO} == exp(z - t)/(1 - exp(-z)/2)",
-    given=f"min(z, w) >= 0; {BETWEEN}",
+    given="z >= 0; t >= 0",
     title="Case 2: the value of the ratio",
     where=WHERE,
 )
@@ -69,15 +68,15 @@ paper.claim(
 paper.claim(
     "topk.cdf-ratio.mixed.value",
     f"{RATIO} == exp(|z| - |t|)/(1 - exp(-|z|)/2)",
-    given=f"min(z, w) < 0 < max(z, w); {BETWEEN}",
-    title="Case 3: the value of the ratio",
+    by="G(z)*(1 - G(z)) == exp(-|z|)/2*(1 - exp(-|z|)/2)",
+    title="Case 3: the value of the ratio, which is right for all z and t",
     where=WHERE,
 )
 
 paper.claim(
     "topk.cdf-ratio.mixed",
     DENSITY_BOUND,
-    given=f"min(z, w) < 0 < max(z, w); {BETWEEN}",
+    given="min(z, w) < 0 < max(z, w); min(z, w) <= t <= max(z, w)",
     uses="topk.cdf-ratio.mixed.value",
     title="Case 3: the points lie on either side of 0",
     where=WHERE,

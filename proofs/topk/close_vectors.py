@@ -53,7 +53,7 @@ paper.claim(
     where=WHERE,
 )
 
-LARGEST_TAU = f"{SETTING}; {TRIALS}; 0 < delta < 1; Lambda == log(m/delta)"
+LARGEST_TAU = f"{SETTING}; {TRIALS}; 0 < delta < 1; Lambda >= log(m/delta)"
 WEIGHTED = f"E[B] <= exp(eps)*E[B*{RATIO}] + delta/m"
 
 paper.claim(
@@ -65,8 +65,8 @@ paper.claim(
         "topk.close-vectors.ratio with u = u",
         f"topk.close-vectors.reduction with R = {RATIO}, L = {LOSS}",
         "topk.close-vectors.loss with u = u",
-        "exp-increasing with x = -1.08*Lambda, y = -Lambda",
-        "exp(-Lambda) == delta/m",
+        "exp-increasing with x = -1.08*Lambda, y = -log(m/delta)",
+        "exp(-log(m/delta)) == delta/m",
     ],
     uses=["topk.close-vectors.reduction", "topk.close-vectors.loss"],
     title="The lemma if Σq ≤ (1 + c/√C₀)k",

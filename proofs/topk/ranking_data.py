@@ -79,6 +79,7 @@ def instance(name: str, *wanted: str) -> dict[str, object]:
     w, more = map(win_table, (data, other))
     (a, b), square = np.argwhere(more > w)[0] + 1, "[1..m, 1..m]"
     values = {
+        "data": name,
         "m": data.items,
         "d": data.d,
         "L": int(data.totals[0]),
@@ -88,11 +89,11 @@ def instance(name: str, *wanted: str) -> dict[str, object]:
         f"w{square}": w.tolist(),
         f"P{square}": exact.transition_matrix(data),
         f"P'{square}": exact.transition_matrix(other),
-        "p[1..m]": exact.stationary_law(data),
-        "p'[1..m]": exact.stationary_law(other),
+        "score[1..m]": exact.stationary_law(data),
+        "score'[1..m]": exact.stationary_law(other),
         "x[1..m]": shift((data, other)),
     }
-    return {"data": name} | {k: one for k, one in values.items() if k.split("[")[0] in wanted}
+    return {key: one for key, one in values.items() if key.split("[")[0] in wanted}
 
 
 def win_table(data: Comparisons) -> NDArray[np.int64]:

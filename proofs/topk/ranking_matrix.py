@@ -95,7 +95,7 @@ paper.claim(
     "sum(|P[a, l] - P[b, l]|, l, 1, m)/2 == 1",
     given=f"""{WALK}; P[a, l] >= 0 for l in 1..m; P[b, l] >= 0 for l in 1..m;
     w[a, b] == 0; w[b, a] == 0; w[a, l]*w[b, l] == 0 for l in 1..m""",
-    at=instance("ring", "m", "d", "L", "w", "P") | {"a": 1, "b": 4},
+    at=instance("ring", "data", "m", "d", "L", "w", "P") | {"a": 1, "b": 4},
     measured_by="E[row_gap(data, a, b)]",
     by=[
         "sum(P[a, l], l, 1, m) == 1",

@@ -2,7 +2,7 @@
 
 The supplement goes from the move of P to this by Lemma 3.3, which the paper cites. It is proved
 here: x = π′ − π sums to zero and equals xP + π′(P′ − P), and P shrinks such an x. `pi` is a
-constant of the language, so the stationary laws are p and p'.
+constant of the language, so the stationary laws are score and score'.
 """
 
 from . import paper, ranking_walks  # noqa: F401
@@ -19,17 +19,17 @@ def stationary(p: str, P: str) -> str:
 
 # τ₁(P), half the largest distance between two rows, is at most ρ.
 ERGODIC = "sum(|P[i, l] - P[j, l]|, l, 1, m)/2 <= rho for i in 1..m for j in 1..m"
-LAWS = stationary("p", "P") + "; " + stationary("p'", "P'")
+LAWS = stationary("score", "P") + "; " + stationary("score'", "P'")
 THEOREM = f"{NEIGHBOURS}; {LAWS}; {ERGODIC}; rho < 1"
-MOVE, IMAGE = "sum(|p'[j] - p[j]|, j, 1, m)", "sum(x[i]*P[i, l], i, 1, m)"
+MOVE, IMAGE = "sum(|score'[j] - score[j]|, j, 1, m)", "sum(x[i]*P[i, l], i, 1, m)"
 NAMES = ("pair", "triangle", "star", "league")
-EXAMPLES = [instance(name, *OF_NEIGHBOURS, "p", "p'", "rho") for name in NAMES]
+EXAMPLES = [instance(name, "data", *OF_NEIGHBOURS, "score", "score'", "rho") for name in NAMES]
 
 paper.claim(
     "topk.ranking.contraction",
     f"sum(|{IMAGE}|, l, 1, m) <= rho*sum(|x[i]|, i, 1, m)",
     given=f"m integer; m >= 1; {ERGODIC}; sum(x[i], i, 1, m) == 0",
-    at=[instance(name, "m", "P", "x", "rho") for name in NAMES],
+    at=[instance(name, "data", "m", "P", "x", "rho") for name in NAMES],
     measured_by="sum(|x[i]|, i, 1, m)*E[step_gap(data)]",
     by=[
         f"signs-as-weights with x[l] = {IMAGE}, m = 1, n = m",
@@ -45,16 +45,16 @@ paper.claim(
     f"{MOVE} <= gap/(1 - rho)",
     given=f"""m integer; m >= 1; {LAWS}; {ERGODIC}; rho < 1;
     sum(|P'[i, j] - P[i, j]|, j, 1, m) <= gap for i in 1..m;
-    x[i] = p'[i] - p[i]; D[i, j] = P'[i, j] - P[i, j]""",
+    x[i] = score'[i] - score[i]; D[i, j] = P'[i, j] - P[i, j]""",
     at=[
-        instance(name, "m", "P", "P'", "p", "p'", "rho") | {"gap": gap}
+        instance(name, "data", "m", "P", "P'", "score", "score'", "rho") | {"gap": gap}
         for name, gap in (("star", "2/9"), ("league", "1/20"))
     ],
     measured_by="2*E[law_gap(data)]",
     by=[
         "topk.ranking.contraction with x = x",
-        "mixture-of-rows with x = p', Q = D, b = gap, m = 1, n = m",
-        "|x[j]| <= |sum(x[i]*P[i, j], i, 1, m)| + |sum(p'[i]*D[i, j], i, 1, m)| for j in 1..m",
+        "mixture-of-rows with x = score', Q = D, b = gap, m = 1, n = m",
+        f"|x[l]| <= |{IMAGE}| + |sum(score'[i]*D[i, l], i, 1, m)| for l in 1..m",
     ],
     theorem="Lemma 3.3",
     caveat="reconstruction",
@@ -97,13 +97,13 @@ paper.claim(
 
 paper.claim(
     "topk.ranking.half",
-    "max(|p'[j] - p[j]| for j in 1..m) <= ranking_sensitivity(d, L, rho)/2",
+    "max(|score'[j] - score[j]| for j in 1..m) <= ranking_sensitivity(d, L, rho)/2",
     given=THEOREM,
     at=EXAMPLES,
     measured_by="E[score_gap(data)]",
     by=[
         "topk.ranking.sensitivity with rho = rho",
-        "balanced-terms with x[j] = p'[j] - p[j], m = 1, n = m, c = i for i in 1..m",
+        "balanced-terms with x[j] = score'[j] - score[j], m = 1, n = m, c = i for i in 1..m",
     ],
     uses="topk.ranking.sensitivity",
     title="In the sup norm, half of the sensitivity suffices",

@@ -29,6 +29,7 @@ paper.claim(
 
 RATIO = "g(t)/(G(z)*(1 - G(z)))"
 DENSITY_BOUND = f"{RATIO} <= 2*exp(|t - z|)"
+MIXED = "exp(|z| - |t|)/(1 - exp(-|z|)/2)"
 WHERE = "Supplement, proof of Lemma 4.3"
 
 paper.claim(
@@ -67,8 +68,8 @@ paper.claim(
 
 paper.claim(
     "topk.cdf-ratio.mixed.value",
-    f"{RATIO} == exp(|z| - |t|)/(1 - exp(-|z|)/2)",
-    by="G(z)*(1 - G(z)) == exp(-|z|)/2*(1 - exp(-|z|)/2)",
+    f"{RATIO} == {MIXED}",
+    by=[f"z {side} 0 implies {RATIO} == {MIXED}" for side in ("<=", ">")],
     title="Case 3: the value of the ratio, which is right for all z and t",
     where=WHERE,
 )

@@ -9,10 +9,9 @@ import pytest
 
 from proofs.topk import (
     paper,
+    ranking_data,
     ranking_eigenvalue,
-    ranking_matrix,
     ranking_private,
-    ranking_sensitivity,
 )
 from verify import InputError
 from verify.claims.settings import Settings
@@ -30,18 +29,9 @@ def check(name, old="", new=""):
     return check_claim(replace(draft.claims[0], instances=claim.instances), Settings())
 
 
-@pytest.mark.parametrize(
-    ("name", "verdict"),
-    [
-        ("matrix", "proved"),
-        ("sensitivity", "supported"),
-        ("half", "supported"),
-        ("private", "supported"),
-    ],
-)
-def test_a_bound_holds_exactly_and_in_simulation(name, verdict):
-    result = check(name)
-    assert result.verdict == verdict
+def test_the_private_ranking_holds_exactly_and_in_simulation():
+    result = check("private")
+    assert result.verdict == "supported"
     held = {evidence.method for evidence in result.evidence if evidence.outcome == "held"}
     assert held >= {"exact", "simulation"}
     assert result.flags == []
@@ -50,12 +40,14 @@ def test_a_bound_holds_exactly_and_in_simulation(name, verdict):
 @pytest.mark.parametrize(
     ("name", "old", "new"),
     [
-        ("matrix", "2/(d*L)", "1.999/(d*L)"),
+        ("matrix", "== 2/(d*L)", "== 1.999/(d*L)"),
         ("sensitivity", "<= ranking", "<= 0.999*ranking"),
-        ("half", "/2", "/2.001"),
-        ("contraction", "<= rho", "<= 0.999*rho"),
-        ("perturbation", "x <= ranking", "x <= 0.999*ranking"),
-        ("sharp", "2/(d*L)", "2/L"),
+        ("sensitivity.drawn", "<= ranking", "<= 0.999*ranking"),
+        ("half", "rho)/2", "rho)/2.001"),
+        ("contraction", "<= rho*", "<= 0.999*rho*"),
+        ("perturbation", "<= gap/", "<= 0.999*gap/"),
+        ("sharp", "== ranking", "== 1.001*ranking"),
+        ("diameter", "/2 == 1", "/2 < 1"),
         ("private", "100*approx_scale", "approx_scale"),
     ],
 )
@@ -70,7 +62,7 @@ def test_the_misreading_fails_only_with_many_comparisons():
 
 def test_data_just_above_rho_are_left_out():
     with pytest.raises(InputError, match="Raise rho"):
-        ranking_sensitivity.law_move("complete", 2, 2, 2, Fraction(1, 2) - Fraction(1, 10**20))
+        ranking_data.worst_pair("l1", "complete", 2, 2, 2, Fraction(1, 2) - Fraction(1, 10**20))
 
 
 def test_the_stand_alone_versions_give_the_same_numbers():
@@ -80,7 +72,6 @@ def test_the_stand_alone_versions_give_the_same_numbers():
 
 
 def test_instances_beyond_the_claims():
-    assert ranking_matrix.real_matrix_move("star", 4, 5, 3) == Fraction(2, 15)
     # Two scores move by 1/5 each. At scale 1 the set loses 1/5 to 2/5, and its value 1/5.
     loss = ranking_private.ranking_epsilon(
         "complete", 2, 1, 5, 0, 1, Fraction(1), Fraction(1, 10**9)

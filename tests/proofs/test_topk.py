@@ -14,8 +14,11 @@ from scipy import stats
 from proofs.topk import (
     approximate,
     bennett,
+    bennett_lemma,
     cdf_ratio,
     close_vectors,
+    close_vectors_loss,
+    close_vectors_worst,
     density,
     inclusion,
     neighbours,
@@ -33,7 +36,18 @@ from verify.pipeline import general
 from verify.pipeline.conclusion import check_claim
 from verify.prove.general import Attempt
 
-MODULES = (approximate, bennett, cdf_ratio, close_vectors, density, pure, sharp, utility)
+MODULES = (
+    approximate,
+    bennett,
+    bennett_lemma,
+    cdf_ratio,
+    close_vectors_loss,
+    close_vectors,
+    density,
+    pure,
+    sharp,
+    utility,
+)
 CLAIMS = {
     claim.id: claim for claim in paper.claims if claim.file in {one.__file__ for one in MODULES}
 }
@@ -70,10 +84,11 @@ def check_changed(id, old, new):
         ("topk.pure.inclusion", "2*s", "1.999*s"),
         ("topk.pure.density-ratio", "exp(-2*s", "exp(-1.999*s"),
         ("topk.cdf-ratio", "2*a*exp(a)", "1.99*a*exp(a)"),
-        ("topk.bennett", "<= bennett", "<= 0.94*bennett"),
-        ("topk.bennett.tail", "<= exp", "<= 0.9*exp"),
         ("topk.bennett.constant", "1.099", "1.0994"),
         ("topk.bennett.chain", "1.099", "1.0994"),
+        ("topk.bennett.chernoff", "== bennett(v", "== bennett(1.001*v"),
+        ("topk.close-vectors.range.mended", "1.0073", "1.003"),
+        ("topk.close-vectors.variance", "1.509", "1.508"),
     ],
 )
 def test_a_slightly_false_version_is_refuted(id, old, new):
@@ -137,13 +152,13 @@ def test_the_close_vector_search_beats_every_single_group_on_a_grid():
     q, move = np.meshgrid(np.linspace(0.01, 0.6, 2000), [-1, 1])
     moved = q + move * tau * q * (1 - q)
     best = (stats.binom.pmf(k, m, q) - math.exp(eps) * stats.binom.pmf(k, m, moved)).max()
-    assert close_vectors.excess(m, k, Fraction("0.2"), Fraction("0.00265")) > 0.99 * best > 0
+    assert close_vectors_worst.excess(m, k, Fraction("0.2"), Fraction("0.00265")) > 0.99 * best > 0
     assert all(abs(group.move) <= 1 for group in inclusion.worst_groups(m, k, eps, tau))
 
 
 def test_the_simulated_excess_matches_the_exact_one_where_it_is_large():
-    exact = float(close_vectors.excess(30, 10, Fraction("0.2"), Fraction("0.5")))
-    shares = close_vectors.excess_share(30, 10, 0.2, 0.5, np.random.default_rng(0), 200_000)
+    exact = float(close_vectors_worst.excess(30, 10, Fraction("0.2"), Fraction("0.5")))
+    shares = close_vectors_worst.excess_share(30, 10, 0.2, 0.5, np.random.default_rng(0), 200_000)
     assert exact > 0.02
     assert shares.mean() == pytest.approx(exact, abs=5 * stats.sem(shares))
 

@@ -28,7 +28,9 @@ def score_gap(data: str, rng: Generator, size: int) -> NDArray[Any]:
     """How much more or less often a long walk ends at the item that moves most."""
     pair = example(data)
     x = np.array(shift(pair), dtype=float)
-    return gap_of_long_walks(pair, np.sign(x) * (np.arange(len(x)) == np.abs(x).argmax()), rng, size)
+    return gap_of_long_walks(
+        pair, np.sign(x) * (np.arange(len(x)) == np.abs(x).argmax()), rng, size
+    )
 
 
 @paper.sampler(within=(-1, 1))
@@ -49,7 +51,9 @@ def closest_call(graph: str, m: int, d: int, L: int) -> ranking.Comparisons:
     rng = np.random.default_rng(0)
     drawn = [draw(graph, m, d, L, rng) for _ in range(100)]
     room = [(1 - ranking.ergodicity_coefficient(data), data) for data in drawn]
-    calls = [(gap * ranking.largest_change(data, "l1").size, data) for gap, data in room if gap > 1e-9]
+    calls = [
+        (gap * ranking.largest_change(data, "l1").size, data) for gap, data in room if gap > 1e-9
+    ]
     if not calls:
         raise InputError("None of 100 draws on this graph has τ₁ < 1. Choose a denser graph.")
     return max(calls, key=lambda call: call[0])[1]

@@ -136,7 +136,8 @@ class Gathering:
         for part, assertion in enumerate(self.claim.statement.assertions if points else ()):
             sliced = pinned_assertion(assertion, self.pinned)
             self._add(Method.EXACT, part, None, partial(at_instances, sliced, points))
-        if not self._has_fault():
+        parts = range(len(self.claim.statement.parts))
+        if not (self._has_fault() or all(self._found(one, Outcome.VIOLATED) for one in parts)):
             self._follow_hints()
         if drawn or self.claim.statement.routes:
             self._simulate_in_general(drawn)

@@ -167,7 +167,6 @@ paper.claim(
         "M, X, Y, Z, F, G, F0, G0": signed_descent,
     },
     by=["sco.information.gaussian.answer", "transcript-information with Y[t] = Y[t, 1..d + 1]"],
-    uses=["sco.information"],
     title="Gaussian answers tell at most the sum of the mean KLs, in any dimension",
     where="Lemma 3, for the oracle of Theorem 4",
 )

@@ -57,7 +57,6 @@ paper.claim(
         f" W[t] = most*ind({IN_J}),"
         " F[t] = if(M == 1, F1[t], F2[t]), G[t] = if(M == 1, G1[t], G2[t]), F0 = F2, G0 = G2"
     ],
-    uses=["sco.information.gaussian"],
     title="Information is at most the largest KL on J, for each query in J",
     where="The display before eq. (37)",
 )
@@ -99,7 +98,6 @@ paper.claim(
         f"P({IN_J}) <= P(norm(C[t] - {minimiser()}) <= eps_adv) for t in 1..T",
         f"sco.sampling with X = C, x_star = {minimiser()}",
     ],
-    uses=["sco.sampling"],
     title="At most a share δ_adv of a private learner's queries lie in J",
     where="After eq. (37)",
 )

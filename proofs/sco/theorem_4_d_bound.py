@@ -72,6 +72,7 @@ paper.claim(
     uses=[
         "sco.sampling",
         "sco.convex-lower.needed",
+        "sco.information",
         "sco.convex-lower.information",
         "sco.pair.ball",
         "sco.kl-order",

@@ -8,7 +8,7 @@ from verify.models import optimization as models
 
 Player = TypeVar("Player")
 
-ADVERSARIES = {
+ADVERSARIES: dict[str, models.Adversary] = {
     "proportional": models.proportional,
     "ball_centre": models.ball_centre,
     "last_phase": models.last_phase,

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from verify.models.optimization import (
+    Adversary,
     Floats,
     Setting,
     gaussian_noise,
@@ -35,10 +36,11 @@ GAME = {
     "delta_adv": 0.1,
 }
 # Maximum likelihood, with f taken to be 1.5 times flatter or steeper than it is.
-MISJUDGING = {
+MISJUDGING: dict[str, Adversary] = {
     "too_flat": partial(maximum_likelihood, curvature=1 / 1.5),
     "too_steep": partial(maximum_likelihood, curvature=1.5),
 }
+EVERYONE: dict[str, Adversary] = {**ADVERSARIES, **MISJUDGING}
 # These look only at the first epoch and at the last phase.
 READ_AN_EXCERPT = {"maximum_likelihood", "count_projections", *MISJUDGING}
 WINS = "P(guess_error(adversary, T, kappa, lam, sigma, delta, eps_adv, delta_adv) <= eps_adv)"
@@ -109,7 +111,7 @@ def guess_error(
     setting = Setting(
         T=T, kappa=kappa, lam=lam, sigma=sigma, delta=delta, eps_adv=eps_adv, delta_adv=delta_adv
     )
-    against = [named({**ADVERSARIES, **MISJUDGING}, adversary)]
+    against = [named(EVERYONE, adversary)]
     excerpt = adversary in READ_AN_EXCERPT and setting.covered == 1
     return play(
         replicated_epoch_gd, gaussian_noise, setting, against, rng=rng, runs=size, excerpt=excerpt

@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.random import Generator
@@ -12,9 +12,10 @@ from verify import InputError
 from verify.models.optimization import (
     Adversary,
     Answer,
-    Ask,
     Floats,
     Function,
+    Learner,
+    Oracle,
     Setting,
     exact_sign,
     noisy_replicated_bisection,
@@ -23,6 +24,10 @@ from verify.models.optimization import (
     replicated_bisection,
     transcript,
 )
+
+from .figures_lower_bounds import queries_used
+
+Runs: TypeAlias = dict[str, Any]
 
 SMALLEST_EPS = Fraction(1, 20_000)
 
@@ -56,15 +61,22 @@ def grid_games(
     return games.errors_of(0)
 
 
-def recorded(
-    setting: Setting, is_noisy: bool, T: int, minimisers: Floats, rng: Generator
-) -> dict[str, Any]:
-    """The queries X, the answers Y as 0 or 1, and the estimates X_hat, in a run for each minimiser.
+def exact_queries(eps: Fraction, delta_adv: Fraction) -> int:
+    """The queries that replicated bisection makes, counted in a run. They do not depend on x*."""
+    setting = Setting(eps=float(eps), delta_adv=float(delta_adv))
+    return queries_used(replicated_bisection, exact_sign, setting)
 
-    If the protocol needs fewer than T queries, it spends the rest on asking the same ones again.
-    """
-    protocol = noisy_replicated_bisection if is_noisy else replicated_bisection
-    oracle = noisy_sign if is_noisy else exact_sign
+
+def noisy_queries(eps: Fraction, delta: Fraction, delta_adv: Fraction, p: Fraction) -> int:
+    """The queries that noisy replicated bisection makes, counted in a run. It never varies."""
+    setting = Setting(eps=float(eps), delta=float(delta), delta_adv=float(delta_adv), p=float(p))
+    return queries_used(noisy_replicated_bisection, noisy_sign, setting)
+
+
+def _recorded(
+    protocol: Learner, oracle: Oracle, setting: Setting, x_star: Floats, rng: Generator
+) -> Runs:
+    """The queries X, the answers Y as 0 or 1, and the estimate X_hat, in a run for each x*."""
     queries, signs = list[float](), list[int]()
 
     def noting(f: Function, x: Any, setting: Setting, rng: Generator, size: int | None) -> Answer:
@@ -73,77 +85,61 @@ def recorded(
         signs.extend(answer.gradient if size else [answer.gradient])
         return answer
 
-    def learner(ask: Ask, setting: Setting, rng: Generator) -> float:
-        first = len(queries)
-        estimate = protocol(ask, setting, rng)
-        if (used := len(queries) - first) > T:
-            raise InputError(f"The protocol makes {used} queries here, and T = {T}. Raise T.")
-        for place in range(first, first + T - used):
-            ask(queries[place])
-        return estimate
-
-    games = play(learner, noting, setting, rng=rng, runs=len(minimisers), minimisers=minimisers)
-    X, Y = np.reshape(queries, (-1, T)), np.reshape(signs, (-1, T)) > 0
-    return {"X": X, "Y": Y.astype(int), "X_hat": games.estimates}
+    games = play(protocol, noting, setting, rng=rng, runs=len(x_star), minimisers=x_star)
+    X, Y = (np.reshape(one, (len(x_star), -1)) for one in (queries, signs))
+    return {"X": X, "Y": (Y > 0).astype(int), "X_hat": games.estimates}
 
 
-def watched(T: int, eps: float, delta_adv: float, rng: Generator, size: int) -> dict[str, Any]:
+def _queries(eps: float, delta_adv: float, x_star: Floats, rng: Generator) -> Any:
+    setting = Setting(eps=eps, delta_adv=delta_adv)
+    return _recorded(replicated_bisection, exact_sign, setting, x_star, rng)["X"]
+
+
+def watched(eps: float, delta_adv: float, rng: Generator, size: int) -> Runs:
     """The queries of replicated bisection, as vectors, with x* uniform on [0, 1]."""
     x_star = rng.random(size)
-    X = recorded(Setting(eps=eps, delta_adv=delta_adv), False, T, x_star, rng)["X"]
-    return {"X": X[..., None], "x_star": x_star[:, None]}
+    return {"X": _queries(eps, delta_adv, x_star, rng)[..., None], "x_star": x_star[:, None]}
 
 
-def watched_on_grid(T: int, N: int, delta_adv: float, rng: Generator, size: int) -> dict[str, Any]:
-    """The same with x* the midpoint of the M-th of N equal steps."""
+def watched_on_grid(N: int, eps: float, delta_adv: float, rng: Generator, size: int) -> Runs:
+    """The queries of replicated bisection, with x* the midpoint of the M-th of N equal steps."""
     M = rng.integers(N, size=size) + 1
     x_star = (2 * M - 1) / (2 * N)
-    X = recorded(Setting(eps=1 / (2 * N), delta_adv=delta_adv), False, T, x_star, rng)["X"]
+    X = _queries(eps, delta_adv, x_star, rng)
     return {"X": X[..., None], "x_star": x_star[:, None], "M": M}
 
 
 def watched_in_balls(
-    T: int, eps: float, eps_adv: float, delta_adv: float, rng: Generator, size: int
-) -> dict[str, Any]:
+    eps: float, eps_adv: float, delta_adv: float, rng: Generator, size: int
+) -> Runs:
     """The queries of replicated bisection, with x* uniform on [0, 1] and in the ball K."""
     x_star = rng.random(size)
-    X = recorded(Setting(eps=eps, delta_adv=delta_adv), False, T, x_star, rng)["X"]
-    return {"X": X, "x_star": x_star, "K": (x_star // (2 * eps_adv)).astype(int) + 1}
+    K = (x_star // (2 * eps_adv)).astype(int) + 1
+    return {"X": _queries(eps, delta_adv, x_star, rng), "x_star": x_star, "K": K}
 
 
 def _on_hypotheses(
-    setting: Setting, is_noisy: bool, T: int, rng: Generator, size: int
-) -> dict[str, Any]:
+    protocol: Learner, oracle: Oracle, setting: Setting, rng: Generator, size: int
+) -> Runs:
     """Nature draws one of the balls that lie in [0, 1], and one of its hypotheses."""
+    if 2 * setting.eps_adv > 1:
+        raise InputError(f"No ball of radius {setting.eps_adv} is in [0, 1]. Keep eps_adv <= 1/2.")
     eps, eps_adv = (Fraction(str(one)) for one in (setting.eps, setting.eps_adv))
-    if 2 * eps_adv > 1:
-        raise InputError(
-            f"No ball of radius {setting.eps_adv} lies in [0, 1]. Keep eps_adv <= 1/2."
-        )
     N = math.ceil(eps_adv / eps)
     K, M = (rng.integers(count, size=size) + 1 for count in (1 // (2 * eps_adv), N))
     x_star = (2 * K - 1) * setting.eps_adv + (2 * M - N - 1) * setting.eps
-    return {"K": K, "M": M, **recorded(setting, is_noisy, T, x_star, rng)}
+    return {"K": K, "M": M, **_recorded(protocol, oracle, setting, x_star, rng)}
 
 
-def exact_runs(
-    T: int, eps: float, eps_adv: float, rng: Generator, size: int, delta_adv: float = 0.5
-) -> dict[str, Any]:
+def exact_runs(eps: float, eps_adv: float, delta_adv: float, rng: Generator, size: int) -> Runs:
     """Replicated bisection against the exact sign, on the hypotheses of eq. (25)."""
     setting = Setting(eps=eps, eps_adv=eps_adv, delta_adv=delta_adv)
-    return _on_hypotheses(setting, False, T, rng, size)
+    return _on_hypotheses(replicated_bisection, exact_sign, setting, rng, size)
 
 
 def noisy_runs(
-    T: int,
-    eps: float,
-    eps_adv: float,
-    delta: float,
-    p: float,
-    rng: Generator,
-    size: int,
-    delta_adv: float = 0.5,
-) -> dict[str, Any]:
+    eps: float, eps_adv: float, delta: float, delta_adv: float, p: float, rng: Generator, size: int
+) -> Runs:
     """Noisy replicated bisection against the noisy sign, on the hypotheses of eq. (25)."""
     setting = Setting(eps=eps, eps_adv=eps_adv, delta=delta, delta_adv=delta_adv, p=p)
-    return _on_hypotheses(setting, True, T, rng, size)
+    return _on_hypotheses(noisy_replicated_bisection, noisy_sign, setting, rng, size)

@@ -18,15 +18,21 @@ from verify.models.optimization import (
 )
 
 from . import paper, reproductions
-from .grid import watched, watched_in_balls, watched_on_grid
+from .grid import exact_queries, watched, watched_in_balls, watched_on_grid
 
 QUERIES = "T integer; T >= 1; X, x_star random"
 # J is uniform, and is independent of the queries and of the variable that fills the gap.
 DRAW = "J random; J in 1..T; P(J == t) == 1/T for t in 1..T; J, joint(X[1..T], {}) independent"
 NEAR = "sum(P(norm(X[t] - x_star) <= eps_adv), t, 1, T)"
 
-# Replicated bisection makes 7 queries here. Its share near x* is close to what privacy allows.
-BISECTION = {"T": 7, "eps": 0.05, "eps_adv": 0.225, "delta_adv": 0.5, "J": "DiscreteUniform(1, T)"}
+# Replicated bisection comes close to what privacy allows.
+BISECTION: dict[str, object] = {
+    "eps": 0.05,
+    "eps_adv": 0.22,
+    "delta_adv": 0.5,
+    "T": exact_queries,
+    "J": "DiscreteUniform(1, T)",
+}
 
 
 @paper.sampler(within=(0, 1))
@@ -77,10 +83,10 @@ with paper.given(f"{QUERIES}; X, x_star vector; {DRAW.format('x_star')}"):
         given="N integer; M random; M in 1..N; L > 0; f[m] lipschitz(L) for m in 1..N; "
         "0 < delta_adv <= 1; P(f[M](X[J]) - f[M](x_star) <= eps_adv) <= delta_adv",
         at={
-            **{name: value for name, value in BISECTION.items() if name != "eps"},
+            **BISECTION,
             "N": 10,
             "L": 2,
-            "eps_adv": 0.38,
+            "eps_adv": 0.42,
             "f[m](u)": "L*abs(u - (2*m - 1)/(2*N))",
             "X, x_star, M": watched_on_grid,
         },
@@ -110,7 +116,7 @@ paper.claim(
     f"{QUERIES_IN_BALL}/delta_adv <= T",
     given=f"{QUERIES}; eps_adv > 0; K random; K integer; |x_star - (2*K - 1)*eps_adv| <= eps_adv; "
     f"{DRAW.format('K')}; {PRIVATE}",
-    at={**BISECTION, "eps_adv": 0.2, "X, x_star, K": watched_in_balls},
+    at={**BISECTION, "X, x_star, K": watched_in_balls},
     draws=2048,
     by=[
         f"{IN_BALL.format('J')} implies centre(X[J], eps_adv) == (2*K - 1)*eps_adv",

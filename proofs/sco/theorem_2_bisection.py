@@ -19,8 +19,8 @@ from verify.models.optimization import (
 )
 
 from . import paper
-from .figures_lower_bounds import bisection_over_eps, bisection_over_level, queries_used
-from .grid import every_run, exact_runs, grid_games
+from .figures_lower_bounds import bisection_over_eps, bisection_over_level
+from .grid import every_run, exact_queries, exact_runs, grid_games
 from .lemma_1_sampling import IN_BALL, PRIVATE, QUERIES_IN_BALL
 from .theorem_2_a_packing import ACCURATE, DECODED, GRID
 
@@ -39,10 +39,11 @@ FEW_IN_THE_BALL = [
     "sco.sampling.ball-centre with x_star = x_star",
 ]
 
-# Replicated bisection has no coins. With cells that are the balls, it comes close to the bound.
-RUNS = {"U": 0, "K, M, X, Y, X_hat": exact_runs}
-CLOSE = {**RUNS, "T": 43, "eps": "1/2^22", "eps_adv": 0.25, "delta": 0.01}
-USUAL = {**RUNS, "T": 99, "eps": 1e-4, "eps_adv": 0.04, "delta": 0.05, "delta_adv": 0.1}
+# Replicated bisection has no coins. With cells nearly as small as the balls, it is near the bound.
+RUNS = {"T": exact_queries, "U": 0, "K, M, X, Y, X_hat": exact_runs}
+TWO_CELLS = {**RUNS, "eps_adv": 0.24, "delta_adv": 0.5}
+CLOSE = {**TWO_CELLS, "eps": 3e-7, "delta": 0.01}
+USUAL = {**RUNS, "eps": 1e-4, "eps_adv": 0.04, "delta": 0.05, "delta_adv": 0.1}
 
 PAST = "joint(Y[1..t - 1], K, U)"
 SURPRISE = f"entropy(Y[t] given {PAST})"
@@ -96,7 +97,7 @@ with paper.given(f"{NATURE}; {EXACT_SIGNS}; {QUERIES}; {ESTIMATE}"):
         "sco.bisection.entropy",
         f"information(M, M_hat given K) <= log(2)*{QUERIES_IN_BALL}",
         given=DECODED,
-        at={**RUNS, "T": 7, "eps": "1/16", "eps_adv": 0.25},
+        at={**TWO_CELLS, "eps": 0.06},
         draws=2048,
         by=[
             IN_ITS_BALL,
@@ -128,7 +129,7 @@ with paper.given(f"{NATURE}; {EXACT_SIGNS}; {QUERIES}; {ESTIMATE}"):
         "sco.bisection",
         "T >= ((1 - delta)*log2(eps_adv/eps) - 1)/delta_adv",
         given=f"{ACCURATE}; {ADVERSARY}",
-        at=[USUAL, {**CLOSE, "delta_adv": 0.5}],
+        at=[USUAL, CLOSE],
         draws=256,
         by=["sco.bisection.in-ball", *FEW_IN_THE_BALL],
         uses=["sco.sampling.ball-centre", "sco.bisection.in-ball"],
@@ -144,9 +145,8 @@ with paper.given(f"{NATURE}; {EXACT_SIGNS}; {QUERIES}; {ESTIMATE}"):
 
 @paper.exact(within=(0, None))
 def bisection_queries(eps: Fraction, delta_adv: Fraction) -> int:
-    """The queries that replicated bisection makes, counted in a run. They do not depend on x*."""
-    setting = Setting(eps=float(eps), delta_adv=float(delta_adv))
-    return queries_used(replicated_bisection, exact_sign, setting)
+    """The queries that replicated bisection makes, whatever x* is."""
+    return exact_queries(eps, delta_adv)
 
 
 paper.claim(

@@ -16,7 +16,7 @@ from verify.models.optimization import (
 
 from . import lemma_3_oracles, paper
 from .figures_lower_bounds import noisy_over_eps, noisy_over_level
-from .grid import noisy_runs
+from .grid import noisy_queries, noisy_runs
 from .lemma_1_sampling import QUERIES_IN_BALL
 from .searches import SEARCH, SIMULATED_INFORMATION
 from .theorem_2_a_packing import ACCURATE
@@ -36,8 +36,8 @@ ON_THE_GRID = (
     "with A = x_star, Lo = 2*(K - 1)*eps_adv, Hi = 2*K*eps_adv, N = N, "
     "Z = nearest(X_hat, K, N, eps, eps_adv)"
 )
-RUNS = {"U": 0, "K, M, X, Y, X_hat": noisy_runs}
-RUN = {**RUNS, "T": 65, "eps": "1/2^12", "eps_adv": 0.25, "delta": 0.2, "delta_adv": 0.5, "p": 0.9}
+RUNS = {"T": noisy_queries, "U": 0, "K, M, X, Y, X_hat": noisy_runs}
+RUN = {**RUNS, "eps": 0.001, "eps_adv": 0.24, "delta": 0.2, "delta_adv": 0.5, "p": 0.9}
 
 with paper.given(f"{NATURE}; {NOISY_SIGNS}; {QUERIES}; {ESTIMATE}; {ACCURATE}"):
     paper.claim(

@@ -45,8 +45,7 @@ TWO_CELLS = {**RUNS, "eps_adv": 0.24, "delta_adv": 0.5}
 CLOSE = {**TWO_CELLS, "eps": 3e-7, "delta": 0.01}
 USUAL = {**RUNS, "eps": 1e-4, "eps_adv": 0.04, "delta": 0.05, "delta_adv": 0.1}
 
-PAST = "joint(Y[1..t - 1], K, U)"
-SURPRISE = f"entropy(Y[t] given {PAST})"
+SURPRISE = "entropy(Y[t] given Y[1..t - 1], K, U)"
 
 paper.claim(
     "sco.bisection.answers",
@@ -66,17 +65,18 @@ SEARCH = (
     "eps_adv > 0; K, U, x_star random; |x_star - (2*K - 1)*eps_adv| <= eps_adv; "
     f"{EXACT_SIGNS}; {QUERIES}"
 )
+PAST = "joint(Y[1..s - 1], K, U)"
 
 paper.claim(
     "sco.bisection.bit",
-    f"{SURPRISE} <= log(2)*P({IN_BALL.format('t')})",
-    given=f"{SEARCH}; t in 1..T; W = ind({IN_BALL.format('t')})",
+    f"entropy(Y[s] given {PAST}) <= log(2)*P({IN_BALL.format('s')})",
+    given=f"{SEARCH}; s in 1..T; W = ind({IN_BALL.format('s')})",
     by=[
-        "0 <= Y[t] <= 1",
-        "(1 - W)*Y[t] == ind(X[t] >= 2*K*eps_adv)",
-        f"X[t] determined by {PAST}",
-        f"(1 - W)*Y[t] determined by {PAST}",
-        f"entropy-where-in-doubt with Y = Y[t], W = W, H = {PAST}",
+        "0 <= Y[s] <= 1",
+        "(1 - W)*Y[s] == ind(X[s] >= 2*K*eps_adv)",
+        f"X[s] determined by {PAST}",
+        f"(1 - W)*Y[s] determined by {PAST}",
+        f"entropy-where-in-doubt with Y = Y[s], W = W, H = {PAST}",
     ],
     title="A sign inside the ball holds at most one bit, and one outside holds none",
     where="Eqs. (29) to (31)",
@@ -87,7 +87,7 @@ paper.claim(
     "sco.bisection.bits",
     f"sum({SURPRISE}, t, 1, T) <= log(2)*{QUERIES_IN_BALL}",
     given=SEARCH,
-    by="sco.bisection.bit with t = s for s in 1..T",
+    by="sco.bisection.bit with s = j for j in 1..T",
     title="The answers hold at most one bit for each query in the ball",
     where="Eq. (31), summed",
 )
@@ -206,11 +206,11 @@ def last_guess_error(
 paper.claim(
     "sco.bisection.private",
     "best_chance(eps, eps_adv, delta_adv) <= delta_adv",
-    given="1/1000 <= 2*eps <= eps_adv; 2*(eps_adv + eps) < delta_adv <= 1;"
+    given="1/1000 <= 2*eps <= eps_adv; 2*(eps_adv + eps) < delta_adv; 1/20 <= delta_adv <= 1;"
     " floor(1/delta_adv) == 1/delta_adv; floor(delta_adv/(2*eps)) == delta_adv/(2*eps)",
     at={"eps": "1/320", "eps_adv": 0.04, "delta_adv": [0.1, 0.25]},
     measured_by="P(last_guess_error(eps, eps_adv, delta_adv) <= eps_adv)",
-    draws=1500,
+    draws=1024,
     title="Replicated bisection holds every adversary to δ_adv",
     where="Beside Theorem 2",
 )

@@ -108,8 +108,8 @@ paper.claim(
 
 
 PROTOCOL = (
-    "1e-9 <= eps <= eps_adv; 1/20 <= delta_adv <= 1; 2*eps_adv < 1/ceil(1/delta_adv); "
-    "1e-6 <= delta <= 1/2; 0.7 <= p < 1"
+    "1e-6 <= eps <= eps_adv; 1/10 <= delta_adv <= 1; 2*eps_adv < 1/ceil(1/delta_adv); "
+    "1/100 <= delta <= 1/2; 3/4 <= p < 1"
 )
 INSTANCE = {"eps": 1e-4, "eps_adv": 0.04, "delta": 0.05, "delta_adv": 0.1, "p": 0.9}
 

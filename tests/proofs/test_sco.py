@@ -12,13 +12,16 @@ import pytest
 
 import proofs.sco
 from proofs.sco import paper, reproductions
+from proofs.sco.grid import exact_queries
 from verify import InputError
 from verify.claims.settings import Settings
 from verify.cli import main
 from verify.empirical.chunks import in_process
+from verify.kernel.points import enclose_constant
 from verify.language.parser import parse_statement
 from verify.models.optimization import Setting, schedule
 from verify.pipeline.conclusion import check_claim
+from verify.terms import tree
 
 for module in pkgutil.iter_modules(proofs.sco.__path__):
     importlib.import_module(f"proofs.sco.{module.name}")
@@ -120,8 +123,6 @@ def test_the_leak_is_established_by_an_exact_lower_limit():
         ("sco.information.uniform", 0.48064287629229799, 0.51497451031317642),
         ("sco.packing.per-ball", 6, 10),
         ("sco.bisection", 99, 72.116633802859885),
-        ("sco.noisy-bisection", None, 91.001059987282849),
-        ("sco.noisy-bisection.capacity", None, 382.1318201516244),
         ("sco.pair.figure", -91 / 60, 0),
         ("sco.pair.near-root", 17 / 5, 25 / 8),
         ("sco.pair.ball", 0.00500055125, 0),
@@ -134,6 +135,30 @@ def test_the_first_instance_has_the_known_values(id, left, right):
     one = first_measurement(checked(id))
     assert middle(one.right) == pytest.approx(right)
     assert left is None or middle(one.left) == pytest.approx(left)
+
+
+@pytest.mark.parametrize(
+    ("id", "bound"),
+    [
+        ("sco.noisy-bisection", 91.001059987282849),
+        ("sco.noisy-bisection.capacity", 382.1318201516244),
+    ],
+)
+def test_the_noisy_bounds_have_the_known_values(id, bound):
+    point = {"eps": "1e-4", "eps_adv": "0.04", "delta": "0.05", "delta_adv": "0.1", "p": "0.75"}
+    values = {name: tree.number(Fraction(text)) for name, text in point.items()}
+    (relation,) = CLAIMS[id].statement.parts
+    assert float(enclose_constant(tree.substitute(relation.right, values)).lo) == pytest.approx(
+        bound
+    )
+
+
+def test_replicated_bisection_beats_a_bound_that_is_a_fifth_larger():
+    claim = CLAIMS["sco.bisection"]
+    close = claim.instances[-1]
+    values = {name: close[name] for name in ("eps", "eps_adv", "delta", "delta_adv")}
+    bound = float(enclose_constant(tree.substitute(claim.statement.parts[0].right, values)).lo)
+    assert bound < exact_queries(values["eps"].value, values["delta_adv"].value) < 1.2 * bound
 
 
 def test_the_centre_of_the_right_cell_would_fail_every_accuracy_instance():

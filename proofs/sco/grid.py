@@ -30,6 +30,7 @@ from .figures_lower_bounds import queries_used
 Runs: TypeAlias = dict[str, Any]
 
 SMALLEST_EPS = Fraction(1, 20_000)
+MOST_CELLS = 200
 
 
 @lru_cache(maxsize=8)
@@ -109,13 +110,34 @@ def watched_on_grid(N: int, eps: float, delta_adv: float, rng: Generator, size: 
     return {"X": X[..., None], "x_star": x_star[:, None], "M": M}
 
 
+def _private_level(eps_adv: Fraction | float, delta_adv: Fraction | float) -> Fraction:
+    """The widest cells at which no ball holds more than a share delta_adv of a phase's queries.
+
+    Those of width 1/ceil(1/delta_adv) can be narrower than a ball, which then holds two replicas.
+    """
+    diameter, level = (Fraction(one).limit_denominator(10**9) for one in (2 * eps_adv, delta_adv))
+    for cells in range(1, MOST_CELLS + 1):
+        if math.ceil(diameter * cells) <= level * cells:
+            return Fraction(1, cells)
+    raise InputError(
+        f"At eps_adv = {float(eps_adv):g} and delta_adv = {float(delta_adv):g}, replicated "
+        f"bisection needs over {MOST_CELLS} cells to be private. Lower eps_adv, or raise delta_adv."
+    )
+
+
+def private_queries(eps: Fraction, eps_adv: Fraction, delta_adv: Fraction) -> int:
+    """The queries that replicated bisection makes, with enough cells to be private."""
+    return exact_queries(eps, _private_level(eps_adv, delta_adv))
+
+
 def watched_in_balls(
     eps: float, eps_adv: float, delta_adv: float, rng: Generator, size: int
 ) -> Runs:
     """The queries of replicated bisection, with x* uniform on [0, 1] and in the ball K."""
     x_star = rng.random(size)
     K = (x_star // (2 * eps_adv)).astype(int) + 1
-    return {"X": _queries(eps, delta_adv, x_star, rng), "x_star": x_star, "K": K}
+    X = _queries(eps, float(_private_level(eps_adv, delta_adv)), x_star, rng)
+    return {"X": X, "x_star": x_star, "K": K}
 
 
 def _on_hypotheses(

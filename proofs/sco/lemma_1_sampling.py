@@ -18,7 +18,7 @@ from verify.models.optimization import (
 )
 
 from . import paper, reproductions
-from .grid import exact_queries, watched, watched_in_balls, watched_on_grid
+from .grid import exact_queries, private_queries, watched, watched_in_balls, watched_on_grid
 
 QUERIES = "T integer; T >= 1; X, x_star random"
 # J is uniform, and is independent of the queries and of the variable that fills the gap.
@@ -116,7 +116,7 @@ paper.claim(
     f"{QUERIES_IN_BALL}/delta_adv <= T",
     given=f"{QUERIES}; eps_adv > 0; K random; K integer; |x_star - (2*K - 1)*eps_adv| <= eps_adv; "
     f"{DRAW.format('K')}; {PRIVATE}",
-    at={**BISECTION, "X, x_star, K": watched_in_balls},
+    at={**BISECTION, "T": private_queries, "X, x_star, K": watched_in_balls},
     draws=2048,
     by=[
         f"{IN_BALL.format('J')} implies centre(X[J], eps_adv) == (2*K - 1)*eps_adv",

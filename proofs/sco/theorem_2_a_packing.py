@@ -108,7 +108,7 @@ paper.claim(
 @paper.sampler(within=(0, 1))
 def midpoint(n: int, eps: float, rng: Generator, size: int) -> Floats:
     """A minimiser that Nature draws uniformly from the first n midpoints of steps of 2*eps."""
-    return (2 * rng.integers(n, size=size) + 1) * eps
+    return np.asarray((2 * rng.integers(n, size=size) + 1) * eps, dtype=float)
 
 
 paper.claim(

@@ -18,6 +18,3 @@ paper = Paper(
 
 # Binary entropy
 paper.define("h(q) = -q*log(q) - (1 - q)*log(1 - q)")
-
-ON_OUR_PROTOCOLS = """The bound is about every accurate and private protocol. It is supported on
-the protocol run here, and not proved for all."""

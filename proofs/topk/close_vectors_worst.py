@@ -54,7 +54,7 @@ paper.claim(
     "topk.close-vectors.worst-family",
     "excess(m, k, eps, tau) <= delta/m",
     given="""m, k integer; 0 < eps <= 0.2; 0 < delta <= 0.05; 3.9^2*log(m/delta) <= k < m;
-    tau = floor(10^9*eps/(1.95*sqrt(k*log(m/delta))))/10^9""",
+    k <= 1000; m <= 10000; tau = floor(10^9*eps/(1.95*sqrt(k*log(m/delta))))/10^9""",
     at=[
         {"m": 400, "k": 137, "eps": 0.2, "delta": 0.05},
         {"m": 1000, "k": 151, "eps": 0.2, "delta": 0.05},

@@ -40,7 +40,7 @@ def edges(graph: str, m: int) -> NDArray[np.int64]:
     if graph == "star":
         return np.array([(0, item) for item in range(1, m)])
     if graph == "random":
-        return ranking.random_graph(m, m * (m - 1) * 3 // 8, np.random.default_rng(m))
+        return ranking.random_graph(m, max(1, m * (m - 1) * 3 // 8), np.random.default_rng(m))
     raise InputError(f"graph is {graph!r}. Choose 'complete', 'cycle', 'star' or 'random'.")
 
 

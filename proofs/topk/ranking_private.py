@@ -54,7 +54,7 @@ def audited_ranking_epsilon(
 paper.claim(
     "topk.ranking.private",
     "ranking_epsilon(graph, m, d, L, rho, k, lambda, delta) <= eps",
-    given="m, d, L, k integer; 1 <= k < m; d >= m - 1; L >= 1; 0 <= rho < 1;"
+    given="m, d, L, k integer; 1 <= k < m <= 6; d >= m - 1; L >= 1; 1 - 1/d <= rho < 1;"
     "0 < eps <= 0.2; 0 < delta <= 0.05;"
     "lambda = ceil(100*approx_scale(ranking_sensitivity(d, L, rho), k, m, eps, delta))/100",
     at=[
@@ -64,7 +64,7 @@ paper.claim(
             "m": 6,
             "d": 5,
             "L": 8,
-            "rho": 0.7,
+            "rho": 0.8,
             "k": 2,
             "eps": 0.2,
             "delta": 1e-6,
@@ -79,6 +79,7 @@ paper.claim(
     note="That the private ranking runs Algorithm 1 on −π is inferred. The scale is rounded up to "
     "two decimals, which keeps the computation exact. The data are every possible set on two "
     "items, and five Bradley-Terry draws on six, each with all its neighbours.",
-    unchecked="Data with τ₁ above ρ, about which the theorem says nothing.",
+    unchecked="More than six items, and graphs that are not complete. On a complete one, τ₁ is at "
+    "most 1 − 1/d whatever the data.",
     draws=20_000,
 )

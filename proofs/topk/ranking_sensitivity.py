@@ -114,15 +114,15 @@ paper.claim(
 
 paper.claim(
     "topk.ranking.sensitivity.drawn",
-    "drawn_move(graph, m, d, L) <= ranking_sensitivity(d, L, drawn_tau(graph, m, d, L))",
-    given="m, d, L integer; 2 <= m <= 12; m - 1 <= d <= 100; 1 <= L <= 1000",
+    "drawn_move(graph, m, d, L, rho) <= ranking_sensitivity(d, L, rho)",
+    given="m, d, L integer; 2 <= m <= 12; m - 1 <= d <= 100; 1 <= L <= 1000; 0 <= rho < 1",
     at=[
-        {"graph": "complete", "m": 3, "d": 2, "L": 2},
-        {"graph": "star", "m": 4, "d": 3, "L": 3},
-        {"graph": "random", "m": 12, "d": 11, "L": 20},
+        {"graph": "complete", "m": 3, "d": 2, "L": 2, "rho": 0.5},
+        {"graph": "star", "m": 4, "d": 3, "L": 3, "rho": "2/3"},
+        {"graph": "random", "m": 12, "d": 11, "L": 20, "rho": 0.9},
     ],
     uses="topk.ranking.sensitivity",
-    title="No Bradley-Terry draw breaks the sensitivity at its own τ₁",
+    title="No Bradley-Terry draw breaks the sensitivity",
     where="Beside Theorem 3.5",
-    note="Of 100 draws, each with all its neighbours, the closest call is computed exactly.",
+    note="Floats pick the draw that moves most, and its move is then computed exactly.",
 )

@@ -1,14 +1,12 @@
 """The quantities of Theorem 3.5, measured by running the walk, and on fresh comparisons."""
 
 from fractions import Fraction
-from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from verify import InputError
 from verify.models import ranking
 from verify.models.ranking import exact
 
@@ -45,27 +43,14 @@ def step_gap(data: str, rng: Generator, size: int) -> NDArray[Any]:
     return np.asarray(positive - negative)
 
 
-@cache
-def closest_call(graph: str, m: int, d: int, L: int) -> ranking.Comparisons:
-    """Of 100 Bradley-Terry draws, the one whose largest move times 1 − τ₁ is the largest."""
-    rng = np.random.default_rng(0)
-    drawn = [draw(graph, m, d, L, rng) for _ in range(100)]
-    room = [(1 - ranking.ergodicity_coefficient(data), data) for data in drawn]
-    calls = [
-        (gap * ranking.largest_change(data, "l1").size, data) for gap, data in room if gap > 1e-9
-    ]
-    if not calls:
-        raise InputError("None of 100 draws on this graph has τ₁ < 1. Choose a denser graph.")
-    return max(calls, key=lambda call: call[0])[1]
-
-
 @paper.exact(within=(0, 2))
-def drawn_move(graph: str, m: int, d: int, L: int) -> Fraction:
-    """The largest ‖π′ − π‖₁ over all neighbours of the closest call among 100 draws."""
-    return exact.largest_change(closest_call(graph, m, d, L), "l1")
-
-
-@paper.exact(within=(0, 1))
-def drawn_tau(graph: str, m: int, d: int, L: int) -> Fraction:
-    """τ₁ of that draw."""
-    return exact.ergodicity_coefficient(closest_call(graph, m, d, L))
+def drawn_move(graph: str, m: int, d: int, L: int, rho: Fraction) -> Fraction:
+    """The largest ‖π′ − π‖₁ over those of 100 Bradley-Terry draws that have τ₁ ≤ ρ, and all their
+    neighbours. It is 0 if none has."""
+    rng = np.random.default_rng(0)
+    drawn = (draw(graph, m, d, L, rng) for _ in range(100))
+    allowed = [data for data in drawn if exact.ergodicity_coefficient(data) <= rho]
+    if not allowed:
+        return Fraction(0)
+    worst = max(allowed, key=lambda data: ranking.largest_change(data, "l1").size)
+    return exact.largest_change(worst, "l1")

@@ -61,11 +61,6 @@ paper.claim(
     f"sum(|{IMAGE}|, l, m, n) <= b",
     given=f"{RANGE}; x[i] >= 0 for i in m..n; sum(x[i], i, m, n) == 1; "
     "sum(|Q[i, l]|, l, m, n) <= b for i in m..n",
-    by=[
-        "bounded-terms with x[i] = x[i]*Q[i, l], b[i] = x[i]*|Q[i, l]| for l in m..n",
-        f"sum(|{IMAGE}|, l, m, n) <= sum(sum(x[i]*|Q[i, l]|, i, m, n), l, m, n)",
-        "sum(x[i]*sum(|Q[i, l]|, l, m, n), i, m, n) <= b",
-    ],
     title="A mixture of rows is no longer than the longest",
 )
 paper.claim(

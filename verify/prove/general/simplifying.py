@@ -10,7 +10,13 @@ from verify.prove.general import ranges
 from verify.prove.general.cancelling import cancelled
 from verify.prove.general.facts import gather
 from verify.prove.general.grounding import is_ground, pattern_of
-from verify.prove.general.occurrences import body_at, closed_parts, ranged_atoms, replaced
+from verify.prove.general.occurrences import (
+    body_at,
+    closed_parts,
+    occurrences,
+    ranged_atoms,
+    replaced,
+)
 from verify.prove.general.pages import DIRECT, LIGHT, Page, Proof
 from verify.prove.general.reduction import choose_rewrites
 from verify.prove.general.termwise import gap_of, outer_sums
@@ -19,6 +25,8 @@ from verify.terms.sorts import is_vector
 from verify.terms.tree import ZERO, Accumulation, Call, Expr, Relation
 
 _ROUNDS = 3
+
+_Line = tuple[str, tuple[bool, ...]]
 
 
 def has_equations(page: Page) -> bool:
@@ -121,6 +129,30 @@ def by_exchanging(page: Page, level: int) -> Proof | None:
     return None
 
 
+def by_known_rows(page: Page, level: int) -> Proof | None:
+    """Exchange a double sum, if its inner sum then runs along an index as a hypothesis's does."""
+    bodies = (pattern_of(one).body for one in page.given.values() if not is_ground(one))
+    known = set[_Line]().union(*map(_lines, bodies))
+
+    def fits(term: Expr) -> bool:
+        return any(known & _lines(one.body) for one in outer_sums(canonical.canonical(term)))
+
+    goal = page.state.goal
+    for term in outer_sums(gap_of(page, goal)) if known and isinstance(goal, Relation) else ():
+        other, trial = ranges.exchanged(term), page.copy()
+        if other and fits(other[1]) and not fits(term) and ranges.exchange(trial, term):
+            swapped = replaced(gap_of(page, goal), term, other[1])
+            if trial.show(Relation(ranges.sign_of(goal), swapped, ZERO), level):
+                return trial.finish(DIRECT)
+    return None
+
+
+def _lines(node: tree.Node) -> set[_Line]:
+    """Each matrix that is summed along a row or a column, and which of its indices run."""
+    found = ((one.head, tuple(at is None for at in one.arguments)) for one in occurrences(node))
+    return {(head, runs) for head, runs in found if head[0] != " " and len(set(runs)) == 2}
+
+
 def by_triangles(page: Page, level: int) -> Proof | None:
     """Inside a sum on the smaller side, the size of a sum is at most the sum of the sizes."""
     goal = page.state.goal
@@ -152,5 +184,13 @@ def _by_sizes(term: Expr) -> Expr:
             body = replaced(body, one, body_at(one, index))
         total = Accumulation("sum", body, index.name, sums[0].lower, sums[0].upper)
         if polynomial(total) == polynomial(part.arguments[0]):
-            term = replaced(term, part, replace(total, body=Call("abs", (body,))))
+            term = replaced(term, part, replace(total, body=_size(body)))
     return term
+
+
+def _size(term: Expr) -> Expr:
+    """That of a product is written as a product, whose factors can leave a sum one by one."""
+    if len(value := polynomial(term)) != 1:
+        return Call("abs", (term,))
+    ((monomial, size),) = value.items()
+    return shapes.product([tree.number(abs(size)), *(Call("abs", (a,)) ** k for a, k in monomial)])

@@ -62,6 +62,7 @@ def _on_sums(page: Page, goal: Relation, level: int) -> Iterator[Proof | None]:
     has_equations = simplifying.has_equations(page)
     yield _by_signs(page, goal, level)
     yield simplifying.by_triangles(page, level)
+    yield simplifying.by_known_rows(page, level)
     yield simplifying.by_simplifying(page, level) if has_equations else None
     yield termwise.by_terms(page, level)
     trial = page.copy()

@@ -90,6 +90,9 @@ def test_arbitrary_random_variables_are_typeset():
     statement = parse_statement("P(X > 0 given Y) <= E[X^2 given Y]", "X, Y random")
     seen = re.sub("<[^>]*>", "", str(typeset(statement.assertion.formula)))
     assert seen.startswith("ℙ(X&gt;0∣Y)≤𝔼[X2∣Y]")
+    given = "n integer; n >= 1; X, Y random; X determined by Y[1..n, 1..2]"
+    assumed = map(typeset, parse_statement("E[X] <= 1", given).assumptions)
+    assert "Y1…n,1…2" in re.sub("<[^>]*>", "", "".join(assumed))
 
 
 def test_zero_has_a_tick_of_its_own_on_a_log_axis_and_markers_are_filled():

@@ -81,10 +81,11 @@ def summary(results: Results) -> list[Line]:
     lines: list[Line] = []
     readings = {claim.id for claim in results.claims if is_failed_reading(claim)}
     numbered = numbered_results(results)
-    tabled = {one.id for result in numbered for one in result.parts}
+    tabled = {result.paper for result in numbered}
     for claim in results.claims:
         steps = [id for id in claim.rests_on_refuted if id not in readings]
-        if steps and claim.id not in tabled:
+        is_settled = claim.verdict in (Verdict.PROVED, Verdict.REFUTED) or claim.notes.theorem
+        if steps and not (is_settled and claim.paper in tabled):
             lines += _field("", f"{claim.id} rests on a refuted step: {', '.join(steps)}")
     lines += paper_notices(results.papers)
     lines += [[failure] for claim in results.claims for failure in failures(claim)]

@@ -88,7 +88,7 @@ class NumberedResult:
             count = f"{len(false)} {kind or 'false step'}{'s' * (len(false) > 1)}"
             return Label(count, Verdict.REFUTED)
         if any(map(is_false, self.statements)):
-            return Label("falls with it", Verdict.REFUTED)
+            return Label("cannot hold", Verdict.REFUTED)
         named = (id for one in (*self.as_printed, *steps) for id in self.printed_steps(one))
         if any(id not in self.claims for id in named):
             return Label("not all in this report", Verdict.UNDECIDED)

@@ -83,8 +83,13 @@ class Links:
             for place, piece in enumerate(pieces)
         )
 
-    def false_among(self, refuted: Iterable[str]) -> list[str]:
-        """Without the readings that fail."""
+    def false_steps(self, claim: ClaimResult) -> list[str]:
+        """Those of its printed proof, and those that its checked proof needs. No reading is one."""
+        reached = [*claim.notes.uses, *claim.follows_from]
+        for id in reached:
+            below = self.claims[id].notes.uses if id in self.claims else claim.rests_on_refuted
+            reached += [step for step in below if step not in reached]
+        refuted = (id for id in claim.rests_on_refuted if id in reached)
         return [id for id in refuted if id not in self.claims or is_false(self.claims[id])]
 
     def printed_tree(self, result: NumberedResult) -> Markup:
@@ -137,4 +142,6 @@ def badge(label: Label) -> Markup:
 
 def place_of(claim: ClaimResult) -> str:
     theorem, where = claim.notes.theorem, claim.notes.where
-    return where if theorem in where else theorem if where in theorem else f"{theorem}; {where}"
+    if where in theorem:
+        return theorem
+    return where if theorem.partition(",")[0] in where else f"{theorem}; {where}"

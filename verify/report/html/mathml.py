@@ -208,6 +208,8 @@ class _Setter:
                 return self.conditioned("I", both, given)
             case tree.Joint(parts):
                 return _fenced(self.listed(*parts))
+            case tree.Slice() if not to_text(node).startswith("joint("):
+                return self.sliced(node, {})
             case tree.Slice(body):
                 return element("msub", _fenced(self.node(body)), self.span(node))
             case tree.Categorical(weights):
@@ -225,6 +227,15 @@ class _Setter:
             case tree.Distributed(variable, law):
                 return _row(self.node(variable), element("mo", "∼"), self.node(law))
         return element("mtext", to_text(node))
+
+    def sliced(self, node: tree.Expr, spans: dict[tree.Expr, Markup]) -> Markup:
+        """A family with a range in place of each index that runs."""
+        if isinstance(node, tree.Slice):
+            span = _row(self.node(node.lower), element("mo", "…"), self.node(node.upper))
+            return self.sliced(node.body, {**spans, tree.Name(node.variable): span})
+        assert isinstance(node, tree.Unknown)
+        below = element("mo", ",").join(spans.get(one) or self.node(one) for one in node.indices)
+        return element("msub", self.name(node.name), _row(below))
 
     def listed(self, *nodes: tree.Node) -> Markup:
         return _row(element("mo", ",").join(map(self.node, nodes)))

@@ -33,10 +33,17 @@ def filed(
     }:
         home |= found
     home = {id: names[0] for id, names in named.items() if names} | home
+    topics = {_topic(id): name for id, name in reversed(home.items())}
+    home = {one.id: topics[_topic(one.id)] for one in claims if _topic(one.id) in topics} | home
     groups: dict[str | None, list[ClaimResult]] = {result.name: [] for result in results}
     for claim in sorted(claims, key=lambda one: one.id not in own):
         groups.setdefault(home.get(claim.id), []).append(claim)
     return groups
+
+
+def _topic(id: str) -> str:
+    """What `sco.pair.roots` and `sco.pair.convex` share."""
+    return ".".join(id.split(".")[:2])
 
 
 def _named_in(where: str, results: Sequence[NumberedResult]) -> list[str]:

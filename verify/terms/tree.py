@@ -41,9 +41,10 @@ class Sort(Enum):
 
 
 class _Node:
-    """Remembers its hash and its free names, which would otherwise cost a walk each time."""
+    """Remembers its children, its hash and its free names, which are asked for again and again."""
 
-    __slots__ = ("_free", "_hash", "_random")
+    __slots__ = ("_children", "_free", "_hash", "_random")
+    _children: tuple[Node, ...]
     _random: bool
     _free: frozenset[str]
     _hash: int
@@ -518,14 +519,18 @@ def indicator(condition: Formula) -> Expr:
 
 
 def children(node: Node) -> tuple[Node, ...]:
-    found: list[Node] = []
+    try:
+        return node._children
+    except AttributeError:
+        found: list[Node] = []
     for name in node.__match_args__:
         value = getattr(node, name)
         if isinstance(value, _Node):
             found.append(cast(Node, value))
         elif isinstance(value, tuple):
             found.extend(value)
-    return tuple(found)
+    object.__setattr__(node, "_children", tuple(found))
+    return node._children
 
 
 def map_children(node: N, change: Callable[[Node], Node]) -> N:

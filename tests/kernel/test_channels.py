@@ -200,6 +200,30 @@ def test_a_named_law_does_not_stand_for_an_arbitrary_one_that_a_variable_has():
         lemmas.instance(shelf.lemma("information-radius"), True, {"p": invalid}, frozenset())
 
 
+def test_a_lemma_keeps_the_index_that_its_law_is_stated_given():
+    """Y may tell the sign of M, unless M is declared first, and so is among what is given."""
+
+    def check(order):
+        lemma, claim = (
+            parse_statement(f"information(M, Y) <= E[KL({law}, q)]", order.format(law)).assertion
+            for law in ("p[M]", "p[M^2]")
+        )
+        value = ["m", text(tree.Unknown("p", tree.Sort.LAW, (tree.Name("m") ** 2,)))]
+        use = {"rule": "use", "lemma": "l", "values": {"p": value}, "with": [None], "as": "k"}
+        steps = [use, {"rule": "evident"}]
+        check_assertion(claim, {"format": FORMAT, "steps": steps}, {"l": lemma})
+
+    check("p, q law; M random; Y ~ {}")
+    with pytest.raises(CertificateError, match="each random index"):
+        check("p, q law; Y ~ {}; M random")
+
+
+def test_an_instance_declines_a_channel_on_no_draws():
+    assertion = parse_statement("x >= 0", "p, k law; TV(k[Copies(p, 0)], p) == 0").assertion
+    with pytest.raises(CertificateError, match="single numbers"):
+        require_hypotheses(assertion, {"x": "1", "p": "[1, 0]", "k[i]": "[1, 0]"}, {})
+
+
 def test_an_instance_gives_a_law_at_whole_numbers_only():
     assertion = parse_statement("x >= 0", "p, q law; KL(p[x], q) <= 0").assertion
     laws = {"p[1]": "[1/2, 1/2]", "p[i]": "[1/3, 2/3]", "q": "[1/2, 1/2]"}

@@ -49,3 +49,34 @@ def test_a_mean_of_endless_members_is_not_taken_to_be_finite():
     assertion = parse_statement("E[sum((X[i] - X[1])^2, i, 1, inf)] == 0", SIGNS).assertion
     with pytest.raises(CertificateError, match="endless"):
         require_model(assertion, MEMBER)
+
+
+@pytest.mark.parametrize(
+    ("statement", "more"),
+    [
+        ("KL(Bernoulli(P(X[1] != X[2])), Bernoulli(0)) < 0", ""),
+        ("P(X[1] != X[2]) > 0 implies KL(p, q) < 0", "; p, q law; TV(p, q) == 1"),
+    ],
+)
+def test_a_divergence_that_is_finite_only_for_dependent_members_gives_no_instance(statement, more):
+    point = POINT | ({"p": "[1, 0]", "q": "[0, 1]"} if more else {})
+    with pytest.raises(CertificateError, match="ties a freed member"):
+        require_model(parse_statement(statement, SIGNS + more).assertion, MEMBER | {"point": point})
+
+
+def test_whether_a_divergence_must_be_finite_may_not_depend_on_a_drawn_variable():
+    given = "p, q law; TV(p, q) == 1; Y ~ Normal(0, 1)"
+    assertion = parse_statement("P(Y > 0) > 0 implies KL(p, q) < 0", given).assertion
+    point = {"P(outcome)": "[1]", "Y": "[0]", "p": "[1, 0]", "q": "[0, 1]"}
+    with pytest.raises(CertificateError, match="constrained"):
+        require_model(assertion, {"point": point, "drawn": ["Y"]})
+
+
+@pytest.mark.parametrize(
+    ("key", "clause"), [("freed", "X random; X[i] independent"), ("drawn", "X[i] ~ Normal(0, 1)")]
+)
+def test_a_clause_that_is_not_checked_must_still_be_defined(key, clause):
+    assertion = parse_statement("P(X[1] > 0) < 0", f"{clause} for i in 1..floor(1/a)").assertion
+    require_model(assertion, {"point": POINT | {"a": "1"}, key: ["X"]})
+    with pytest.raises(CertificateError, match="not shown to hold"):
+        require_model(assertion, {"point": POINT | {"a": "0"}, key: ["X"]})

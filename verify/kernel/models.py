@@ -16,7 +16,7 @@ from verify.errors import InputError
 from verify.intervals.enclosure import DomainError
 from verify.intervals.stored import Bounds, Witness
 from verify.kernel import reading
-from verify.kernel.general.definedness import assumed_finite, demands
+from verify.kernel.general.definedness import demands, finite_divergences
 from verify.kernel.instances.drawn import hypotheses_left
 from verify.kernel.instances.freed import without_independence
 from verify.kernel.instances.outcomes import at_each_outcome
@@ -180,17 +180,6 @@ def _model(
         truth.show(at_each_outcome(condition, count), {}, True)
     instance.require_interpolation()
     return truth
-
-
-def finite_divergences(assertion: Assertion) -> list[Formula]:
-    """All else that a statement assumes to be finite is so on a finite space."""
-
-    def is_divergence(node: tree.Node) -> bool:
-        if isinstance(node, tree.Quantifier | tree.Surely | tree.Implication):
-            return is_divergence(tree.children(node)[isinstance(node, tree.Implication)])
-        return isinstance(node, tree.Defined) and isinstance(node.term, tree.Divergence)
-
-    return list(filter(is_divergence, assumed_finite(assertion)))
 
 
 def _limit(data: object) -> tuple[tree.Comparison, tree.Expr]:

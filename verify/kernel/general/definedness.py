@@ -34,6 +34,17 @@ def assumed_finite(assertion: Assertion) -> list[Formula]:
     return list(filter(is_assumed, conditions(assertion.whole or assertion.formula)))
 
 
+def finite_divergences(assertion: Assertion) -> list[Formula]:
+    """All else that a statement assumes to be finite is so on a finite space."""
+
+    def is_divergence(node: tree.Node) -> bool:
+        if isinstance(node, tree.Quantifier | tree.Surely | tree.Implication):
+            return is_divergence(tree.children(node)[isinstance(node, tree.Implication)])
+        return isinstance(node, tree.Defined) and isinstance(node.term, tree.Divergence)
+
+    return list(filter(is_divergence, assumed_finite(assertion)))
+
+
 def demands(assertion: Assertion) -> list[Formula]:
     """That the parameters of each stated law are valid, which is shown and not assumed."""
 

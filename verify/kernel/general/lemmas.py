@@ -93,9 +93,10 @@ def _require_value(
     need(len(parameters) == len(bound) == count, f"{variable.name} has other parameters")
     whole = integers.difference(parameters).union(p for p in bound if bound[p] is Sort.WHOLE)
     require_well_formed(body, whole, bound)
-    if sort is Sort.LAW and not chance.is_arbitrary_law(body):  # A named one may not be valid.
-        stated = (tree.free_names(one.law) for one in chance.laws_stated(formula))
-        need(all(variable.name not in one for one in stated), "expected an arbitrary law")
+    for stated in chance.laws_stated(formula) if sort is Sort.LAW else ():
+        if variable.name in tree.free_names(stated.law):
+            need(chance.is_arbitrary_law(body), "expected an arbitrary law")  # It is always valid.
+            need(_keeps_inputs(stated, parameters, body), "expected a law with each random index")
     if any(chance.input_law(one) and one.name == variable.name for one in _unknowns(formula)):
         own, last = tree.children(body), tree.Name(parameters[-1])
         is_channel = chance.is_arbitrary_law(body) and own[-1:] == (last,)
@@ -105,6 +106,15 @@ def _require_value(
     is_several = isinstance(body, tree.Joint | tree.Slice)
     if not (is_several and isinstance(variable, tree.Random) and sort is Sort.REAL):
         require_sort(body, sort, whole)
+
+
+def _keeps_inputs(stated: tree.Distributed, parameters: tuple[str, ...], law: Expr) -> bool:
+    """`Y ~ p[M]` holds given M. With q for p[m], it would no longer say that M tells nothing."""
+    given = stated.given.parts if isinstance(stated.given, tree.Joint) else (stated.given,)
+    return all(
+        not tree.is_random(index) or index in given or tree.Name(name) in tree.children(law)
+        for name, index in zip(parameters, tree.children(stated.law), strict=True)
+    )
 
 
 def _unknowns(formula: Formula) -> list[tree.Unknown]:

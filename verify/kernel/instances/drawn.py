@@ -10,7 +10,7 @@ from collections.abc import Mapping, Set
 from dataclasses import replace
 from enum import IntEnum
 
-from verify.kernel.general.definedness import assumed_finite, conditions
+from verify.kernel.general.definedness import assumed_finite, conditions, finite_divergences
 from verify.kernel.reading import need
 from verify.language import declared
 from verify.library import LAWS
@@ -26,14 +26,14 @@ class Tail(IntEnum):
 
 
 def hypotheses_left(assertion: Assertion, drawn: Set[str]) -> list[Formula]:
-    """Those that are not the laws of the `drawn` variables, and so must be checked."""
+    """What must be checked: of the laws of the `drawn` variables, only that they are defined."""
     left, waiting, tails = [], set(drawn), {}
     for hypothesis in assertion.hypotheses:
         stated = _stated(hypothesis)
         if stated is None or (name := stated.variable.name) not in waiting:
             left.append(_determined_without(hypothesis, drawn))
-            need(tree.free_names(left[-1]).isdisjoint(drawn), "a drawn variable is constrained")
             continue
+        left += conditions(hypothesis)
         law, needed = stated.law, tree.free_names(stated.law)
         need(needed.isdisjoint(waiting), f"the law of {name} needs what is not yet drawn")
         is_whole = stated.variable.sort is tree.Sort.WHOLE
@@ -48,6 +48,8 @@ def hypotheses_left(assertion: Assertion, drawn: Set[str]) -> list[Formula]:
             condition = tree.children(condition)[is_implied]  # type: ignore[assignment]
         is_finite = _tail(tree.children(condition)[0], tails) < Tail.UNKNOWN
         need(is_finite, "what the statement assumes to be finite is not shown to be")
+    for one in (*left, *finite_divergences(assertion)):
+        need(tree.free_names(one).isdisjoint(drawn), "a drawn variable is constrained")
     return left
 
 

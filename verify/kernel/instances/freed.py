@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Set
 
-from verify.kernel.general.definedness import assumed_finite
+from verify.kernel.general.definedness import assumed_finite, conditions, finite_divergences
 from verify.kernel.reading import need
 from verify.terms import tree
 from verify.terms.sequent import Assertion
@@ -17,9 +17,11 @@ from verify.terms.tree import Formula
 
 
 def without_independence(assertion: Assertion, freed: Set[str]) -> list[Formula]:
-    """The hypotheses that must be checked."""
-    left = [one for one in assertion.hypotheses if independent_family(one) not in freed]
-    for hypothesis in left:
+    """What must be checked: of the independence of a `freed` family, only that it is defined."""
+    left: list[Formula] = []
+    for one in assertion.hypotheses:
+        left += conditions(one) if independent_family(one) in freed else [one]
+    for hypothesis in (*left, *finite_divergences(assertion)):
         need(_is_memberwise(hypothesis, freed), "a hypothesis ties a freed member to another")
     for node in (node for one in assumed_finite(assertion) for node in tree.walk(one)):
         if isinstance(node, tree.Integrable | tree.Defined) and tree.free_names(node) & freed:

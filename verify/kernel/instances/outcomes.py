@@ -223,9 +223,9 @@ class Outcomes(Unrolling):
         match law:
             case tree.Unknown(indices=indices) if source := chance.input_law(law):
                 parts: dict[tuple[int, ...], list[Expr]] = {}
-                for (point, *others), weight in self.masses(source, bound).items():
-                    need(not others, "a channel is not given at several coordinates")
-                    row = replace(law, indices=(*indices[:-1], tree.number(point)))
+                for point, weight in self.masses(source, bound).items():
+                    need(len(point) == 1, "a channel is given at single numbers only")
+                    row = replace(law, indices=(*indices[:-1], tree.number(point[0])))
                     for output, mass in self.masses(row, bound).items():
                         parts.setdefault(output, []).append(_times(weight, mass))
                 return {output: combined("sum", terms) for output, terms in parts.items()}

@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import cast
 
 from verify.intervals.rational import fold
-from verify.kernel.models import finite_divergences
+from verify.kernel.general.definedness import finite_divergences
 from verify.kernel.points import exact_value, holds, read_point
 from verify.language import declared
 from verify.language.instances import choice_key

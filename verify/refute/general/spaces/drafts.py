@@ -12,10 +12,9 @@ from functools import lru_cache
 from typing import cast
 
 from verify.intervals.rational import fold
-from verify.kernel.general.definedness import demands
+from verify.kernel.general.definedness import demands, finite_divergences
 from verify.kernel.instances.outcomes import Labels, Outcomes, at_each_outcome, cells
 from verify.kernel.instances.unrolling import TRUE, Bound, combined, whole_value
-from verify.kernel.models import finite_divergences
 from verify.kernel.points import exact_value
 from verify.kernel.reading import need
 from verify.language.instances import CHANCES, OUTCOME, Coordinates, Value, key_text, value_text

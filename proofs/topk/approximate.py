@@ -1,101 +1,42 @@
-"""Theorem 2.2: noise of scale 8 s sqrt(k log(m/delta))/eps gives (eps, delta)-privacy.
+"""Theorem 2.2: noise of scale 8 s sqrt(k log(m/delta))/eps gives (eps, delta)-privacy for the set.
 
-The instances start from m tied values, and raise half of them by s while the others fall by s.
+If k is small, that is more noise than Theorem 2.1 asks for. Otherwise Lemma 4.4 applies to each of
+the m items as the pivot, at a cost of delta/m each.
 """
 
-from fractions import Fraction
-from typing import Any
-
 import numpy as np
-from flint import arb
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from verify import Figure, Series
 from verify.models import topk
 
-from . import paper
+from . import paper, pure  # noqa: F401
+from .algorithm import NEIGHBOURS, NOISE, NOISY, reports
+from .conditioning import LARGE_K, TARGET
+from .pivot import FAMILY, NO_REPEATS, WHERE, cut, in_family, reports_one
 
 
-def split_tie(m: int, s: Any) -> list[tuple[list[Any], list[Any]]]:
-    return [([0 * s] * m, [s if item < m // 2 else -s for item in range(m)])]
+@paper.sampler(within=(0, 1))
+def reports_the_first_item(
+    m: int, k: int, scale: float, rng: Generator, size: int
+) -> NDArray[np.bool_]:
+    """1 if a run on m tied values reports a set that holds the first item."""
+    return np.asarray(topk.sample(np.zeros(m), k, scale, rng, size).min(axis=1) == 0)
 
 
-@paper.exact(within=(0, None))
-def least_epsilon(
-    output: str, m: int, k: int, s: Fraction, scale: Fraction, delta: Fraction
-) -> arb:
-    """The least ε for which (ε, δ)-privacy holds on a tie and the same tie split in two."""
-    [(x, x2)] = split_tie(m, s)
-    return topk.privacy_epsilon(x, x2, k, scale, delta, output)
-
-
-@paper.mechanism(pairs=split_tie, delta="delta")
-def audited_epsilon(
-    x: list[float],
-    output: str,
-    m: int,
-    k: int,
-    s: float,
-    scale: float,
-    delta: float,
-    rng: Generator,
-    size: int,
-) -> NDArray[Any]:
-    """The same ε, as the auditor finds it in the votes that a run's items cast for the split."""
-    indices, values = topk.release(x, k, scale, rng, size, output)
-    sides = np.where(indices < m // 2, 1, -1)
-    votes = [sides] if values is None else [sides, sides * np.sign(values)]
-    return np.column_stack([vote.sum(axis=1) for vote in votes])
-
-
-def epsilon_against_k() -> Figure:
-    m, delta, eps, sizes = 200, 1e-6, 0.2, [1, 3, 10, 30, 100]
-    [(x, x2)] = split_tie(m, 1)
-    scales = [round(8 * np.sqrt(k * np.log(m / delta)) / eps) for k in sizes]
-    found = [
-        float(topk.privacy_epsilon(x, x2, k, scale, delta))
-        for k, scale in zip(sizes, scales, strict=True)
-    ]
-    return Figure(
-        "What Theorem 2.2's scale promises, and what one hard pair shows",
-        "k",
-        "ε",
-        [
-            Series("Theorem 2.2", [*sizes], [eps] * len(sizes), "dashed"),
-            Series("exact, for the set on the split tie", [*sizes], found),
-        ],
-        caption=f"m = {m} and δ = {delta:g}. One pair bounds the worst case from below only, so "
-        "the room between the curves does not show that a smaller scale is safe.",
-        log_x=True,
-        log_y=True,
-    )
-
-
-paper.claim(
-    "topk.approx",
-    "least_epsilon(output, m, k, s, lambda, delta) <= eps",
-    given="m, k integer; 1 <= k < m; s > 0; 0 < eps <= 0.2; 0 < delta <= 0.05;"
-    "lambda = ceil(approx_scale(s, k, m, eps, delta))",
-    at=[
-        {"output": output, "m": m, "k": k, "s": 1, "eps": 0.2, "delta": delta}
-        for output, m, k, delta in [
-            ("set", 2, 1, 0.0001),
-            ("fresh-values", 2, 1, 0.0001),
-            ("fresh-values", 100, 50, 0.0001),
-            ("set", 1000, 332, 1e-6),
-        ]
-    ],
-    measured_by="audited_epsilon(output, m, k, s, lambda, delta)",
-    uses=["topk.cdf-ratio", "topk.close-vectors"],
-    quick=2,
-    title="The mechanism is (ε, δ)-private at scale 8s√(k log(m/δ))/ε",
-    where="Theorem 2.2",
-    note="The scale is rounded up to a whole number, which keeps the computation exact.",
-    unchecked="The main text's reduction of the theorem to Lemmas 4.3 and 4.4 is not checked.",
-    figure=epsilon_against_k,
-    draws=20_000,
-)
+# All pairs that hold the first item, which falls behind by 2s.
+WITH_THE_FIRST_ITEM = {
+    "m": 4,
+    "k": 2,
+    "N": 3,
+    "s": 1,
+    "eps": 0.2,
+    "delta": 0.01,
+    "lambda": 139,
+    "A[r, i]": "ind(i == 1 or i == r + 1)",
+    "x[i]": 0,
+    "y[i]": "s*(2*ind(i == 1) - 1)",
+}
 
 paper.claim(
     "topk.approx.crossover",
@@ -104,3 +45,103 @@ paper.claim(
     title="Up to k = 16 log(m/δ), Theorem 2.1 asks for less noise than Theorem 2.2",
     where="Theorems 2.1 and 2.2",
 )
+
+PRIVATE = f"P({reports_one('X')}) <= exp(eps)*P({reports_one('Y')})"
+PAIR = "j = a, l = b, t = y[b] - y[a]"
+CUTS_X, CUTS_Y = (f"sum(P({in_family(cut(one))}), j, 1, m)" for one in "XY")
+SETS_X, SETS_Y = (f"sum(P({reports(one, 'A[r, {}]')}), r, 1, N)" for one in "XY")
+
+paper.claim(
+    "topk.approx.cases",
+    "a <= exp(eps)*b + delta",
+    given=f"""k >= 1; s > 0; {TARGET}; b >= 0; a <= exp(2*k*s/lambda)*b;
+    {LARGE_K} implies a <= exp(eps)*b + delta""",
+    by=[
+        "log(m/delta) > 0",
+        "lambda > 0",
+        "topk.approx.crossover with s = s, k = k, m = m, eps = eps, delta = delta",
+        f"{LARGE_K} or lambda >= 2*k*s/eps",
+        "lambda >= 2*k*s/eps implies 2*k*s/lambda <= eps",
+        "2*k*s/lambda <= eps implies a <= exp(eps)*b",
+        f"{LARGE_K} or a <= exp(eps)*b",
+    ],
+    uses="topk.approx.crossover",
+    title="If k < C₀ log(m/δ), Theorem 2.1's bound is enough",
+    where=WHERE,
+)
+
+with paper.given(f"{NOISE}; {FAMILY}; {NOISY}"):
+    paper.claim(
+        "topk.approx.cover",
+        f"P({reports_one('X')}) <= {CUTS_X}",
+        by=[
+            "topk.approx.pivot.some with X = X",
+            f"P({reports_one('X')}) <= P({in_family(cut('X'))} for some j in 1..m)",
+            f"P({in_family(cut('X'))} for some j in 1..m) <= {CUTS_X}",
+        ],
+        title="Sum over the pivot j, from above",
+        where=WHERE,
+    )
+    paper.claim(
+        "topk.approx.partition",
+        f"{CUTS_Y} <= P({reports_one('Y')})",
+        by=[
+            f"topk.noise.no-ties with {PAIR} for a in 1..m for b in 1..a - 1",
+            f"topk.noise.no-ties with {PAIR} for a in 1..m for b in a + 1..m",
+            "(j == l or Y[j] != Y[l]) for j in 1..m for l in 1..m",
+            "topk.approx.pivot.once with X = Y",
+        ],
+        title="Sum over the pivot j, from below",
+        where=WHERE,
+    )
+
+with paper.given(f"{NOISE}; {FAMILY}; {NEIGHBOURS}; {NOISY}"):
+    paper.claim(
+        "topk.approx.large-k",
+        f"{PRIVATE} + delta",
+        given=f"{TARGET}; {LARGE_K}",
+        by=[
+            "topk.approx.averaged with j = l for l in 1..m",
+            f"{CUTS_X} <= exp(eps)*{CUTS_Y} + delta",
+            "topk.approx.cover with x = x",
+            "topk.approx.partition with y = y",
+        ],
+        uses=["topk.approx.cover", "topk.approx.averaged", "topk.approx.partition"],
+        title="The theorem if k ≥ C₀ log(m/δ)",
+        where=WHERE,
+    )
+    paper.claim(
+        "topk.approx.small-k",
+        f"P({reports_one('X')}) <= exp(2*k*s/lambda)*P({reports_one('Y')})",
+        given=NO_REPEATS,
+        by=[
+            "topk.pure.set with S[i] = A[l, i], eps = 2*k*s/lambda for l in 1..N",
+            f"{SETS_X} <= exp(2*k*s/lambda)*{SETS_Y}",
+            f"P({reports_one('X')}) <= {SETS_X}",
+            "topk.approx.one-set with X = Y",
+            f"{SETS_Y} <= P({reports_one('Y')})",
+        ],
+        uses="topk.pure.set",
+        title="Theorem 2.1, summed over a family of sets",
+        where=WHERE,
+    )
+    paper.claim(
+        "topk.approx",
+        f"{PRIVATE} + delta",
+        given=f"{NO_REPEATS}; {TARGET}",
+        by=[
+            "topk.approx.small-k with x = x",
+            f"P({reports_one('Y')}) >= 0",
+            "topk.approx.large-k with m = m, k = k, eps = eps, delta = delta",
+            f"{LARGE_K} implies {PRIVATE} + delta",
+            f"topk.approx.cases with a = P({reports_one('X')}), b = P({reports_one('Y')})",
+        ],
+        at=WITH_THE_FIRST_ITEM,
+        measured_by="P(reports_the_first_item(m, k, lambda) == 1)",
+        uses=["topk.approx.small-k", "topk.approx.cases", "topk.approx.large-k"],
+        theorem="Theorem 2.2, for the set",
+        title="The reported set is (ε, δ)-private at scale 8s√(k log(m/δ))/ε",
+        where="Theorem 2.2, for the set alone",
+        note="The rows of A list any family of k-sets, each once, and x and y are any neighbours.",
+        draws=20_000,
+    )

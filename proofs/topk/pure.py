@@ -166,7 +166,7 @@ WHOLE_X, WHOLE_Y = f"P({reports('X')} and {VALUES_X})", f"P({reports('Y')} and {
 def releases_low(m: int, k: int, scale: float, rng: Generator, size: int) -> NDArray[np.bool_]:
     """1 if a run on m values of 0 reports the first k items, with values of a negative sum."""
     indices, values = topk.release(np.zeros(m), k, scale, rng, size, "fresh-values")
-    return np.asarray((indices.max(axis=1) < k) & (np.sum(values, axis=1) < 0))
+    return np.asarray((indices.max(axis=1) < k) & (np.asarray(values).sum(axis=1) < 0))
 
 
 with paper.given(f"{NOISE}; {FRESH}; {K_SET}; {NEIGHBOURS}; {NOISY}"):

@@ -115,6 +115,7 @@ def test_the_simulation_refutes_it_on_its_own(id, old, new):
     [
         ("topk.utility", ">= recovery_bound", ">= 1.05*recovery_bound"),
         ("topk.pure.set", "exp(eps)", "exp(eps/4)"),
+        ("topk.approx", "exp(eps)", "exp(-eps)"),
         ("topk.pure.with-values.mended", "exp(eps)", "exp(eps/4)"),
     ],
 )

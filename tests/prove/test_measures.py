@@ -41,9 +41,6 @@ STEPS = {
         f"{M}; V[i] ~ Normal(0, 1) for i in 1..m; W[i] ~ Normal(1, 1) for i in 1..m",
         ("Normal(1,", "Normal(V[i],"), "independent of a past",
     ),
-    "null event": (
-        "X != 0", "X random; P(X == 0) == 0", ("0) == 0", "0) <= 1/2"), "vanishing mean",
-    ),
     "truth values": (
         "ind((x[i] > 0 for i in 1..m) and y > 0) == ind(x[i] > 0 for i in 1..m)*ind(y > 0)",
         M, (" and ", " or "), None,

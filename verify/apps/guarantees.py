@@ -99,4 +99,5 @@ def _approximate(request: Request, items: int) -> Guarantee:
         scale = 8 * request.sensitivity * math.sqrt(request.k * logarithm) / epsilon
     reason = "it needs " + " and ".join(needs) if needs else ""
     formula = "8s √(k log(m/δ))/ε"
-    return Guarantee("Theorem 2.2", "paper", "topk.approx", formula, scale, reason, delta, 0.2)
+    claim = "topk.approx.with-values" if request.with_values else "topk.approx"
+    return Guarantee("Theorem 2.2", "paper", claim, formula, scale, reason, delta, 0.2)

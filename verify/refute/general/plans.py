@@ -167,6 +167,8 @@ class Outline:
         values = {name: exact_value(one) for name, one in (read_point(fixed or {}) or {}).items()}
         if known := {name: value for name, value in values.items() if value is not None}:
             sizes = dict.fromkeys(self.sizes, Fraction(1)) | known
+            if (least := sizes | self._least_free_sizes()) != sizes:
+                yield Plan(least, 1, self._styles()[0], is_uniform=True)
             yield Plan(sizes, 1, self._styles()[0], is_uniform=True)
             yield from (
                 Plan(sizes, *variant[1:]) for variant in sorted(variants, key=lambda v: v[0])[:4]
@@ -175,6 +177,13 @@ class Outline:
             if max(sizes.values(), default=0) > _LONG and self.has_families:
                 yield Plan(sizes, *variant[:2], is_uniform=True)
             yield Plan(sizes, *variant)
+
+    def _least_free_sizes(self) -> dict[str, Fraction]:
+        """A size that no condition ties to another number need not be large because they are."""
+        groups = map(tree.free_names, self.domain.conditions)
+        tied = set[str]().union(*(names for names in groups if len(names) > 1))
+        ladders = {name: self._ladder(name) for name in self.sizes if name not in tied}
+        return {name: next(filter(None, one)) for name, one in ladders.items() if any(one)}
 
     def _styles(self) -> list[str]:
         if not self.functions:

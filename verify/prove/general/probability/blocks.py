@@ -6,7 +6,7 @@ from verify.kernel.general.leaves import is_of_wholes
 from verify.prove.general.pages import DIRECT, EVIDENT, LIGHT, Page, Proof
 from verify.prove.general.probability import dependence
 from verify.prove.general.probability.moves import variables_of
-from verify.terms import chance, logic, tree
+from verify.terms import logic, tree
 from verify.terms.tree import Determined, Independent, Joint, Relation, Slice, Template
 
 
@@ -45,17 +45,6 @@ def _order(page: Page, goal: Independent) -> Relation | None:
 
 def _is_open(page: Page, test: Relation) -> bool:
     return not (page.attempt(test, EVIDENT) or page.attempt(logic.negated(test), EVIDENT))
-
-
-def add_null_events(page: Page) -> None:
-    """An event that is known to have chance 0 almost surely does not happen."""
-    for fact in list(page.state.known.values()):
-        match fact:
-            case Relation("==" | "<=", tree.Expectation(term, tree.NOTHING), tree.ZERO) if (
-                chance.is_indicator(term) and not page.is_marked(("null", term))
-            ):
-                page.mark(("null", term))
-                page.cite("vanishing mean", DIRECT, X=term)
 
 
 def determined(page: Page, goal: Determined) -> Proof | None:

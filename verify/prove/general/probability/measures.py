@@ -25,7 +25,6 @@ from verify.terms.sequent import Sequent
 from verify.terms.sorts import is_vector
 from verify.terms.tree import (
     NOTHING,
-    ONE,
     Expectation,
     Expr,
     Formula,
@@ -174,7 +173,8 @@ def _by_rule(page: Page, data: Data, *uses: str) -> list[Formula] | None:
         after = ON_THE_GOAL[data["rule"]](page.state, as_json(data | {"as": "said"}))
         [label] = page.learn(closing(data, uses=uses), said := after.known["said"])
         if data["rule"] == "shifted":
-            _show_positive(page, list(shapes.conjuncts(tree.children(said)[0]))[-1])  # type: ignore[type-var]
+            *_, is_positive = shapes.conjuncts(cast(tree.Implication, said).premise)
+            _show_positive(page, is_positive)
         found = page.use(label, level=_LEVEL)
         page.keep(said, lasts=False)
         return None if found is None else list(found.values())
@@ -237,7 +237,8 @@ def _bound(page: Page, change: _Change, term: Expr) -> bool:
     laws = (
         one.body.law
         for one in page.state.known.values()
-        if isinstance(one, Quantifier) and getattr(one.body, "variable", None) == family.body
+        if isinstance(one, Quantifier) and isinstance(one.body, tree.Distributed)
+        if one.body.variable == family.body
     )
     law = next((one for one in laws if isinstance(one, tree.Law)), None)
     if law is None or tree.is_random(step) or not (scale := declared.arguments(law).get("scale")):
@@ -276,7 +277,7 @@ def _freeze(page: Page, label: str, fact: Quantifier, goal: Relation) -> None:
 
 def _hold(page: Page, label: str, function: Template, value: tree.Node) -> None:
     name = function.parameters[0]
-    each = Relation(">=", Expectation(function.body * ONE), tree.ZERO)
+    each = Relation(">=", Expectation(function.body), tree.ZERO)
     every = Quantifier("all", each, name, tree.Sort.REAL, -tree.INFINITY, tree.INFINITY)
     inner = page.beside(every)
     inner.use(label, inner.fix())
@@ -285,7 +286,7 @@ def _hold(page: Page, label: str, function: Template, value: tree.Node) -> None:
         _by_rule(page, {"rule": "frozen", "function": function, "at": value})
 
 
-def _unaveraged(term: tree.N) -> tree.N:
+def _unaveraged(term: Expr) -> Expr:
     if isinstance(term, Expectation):
-        return term.operand  # type: ignore[return-value]
-    return tree.map_children(term, _unaveraged)
+        return term.operand
+    return tree.map_children(term, lambda part: _unaveraged(cast(Expr, part)))

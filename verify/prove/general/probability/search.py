@@ -104,7 +104,6 @@ def _almost_surely(page: Page, goal: tree.Surely, level: int) -> Proof | None:
     if not _conditional_means(goal) and level > DIRECT and (proof := _by_vanishing(page, goal)):
         return proof
     if not means(goal):
-        blocks.add_null_events(page)
         return _as_numbers(page, level)
     for mean in means(goal):
         outcomewise.add_ranges(page, mean, level <= LIGHT)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 import time
 from dataclasses import dataclass, field, replace
 
@@ -16,6 +17,8 @@ from verify.pipeline.simulation import QUICK_CROSS_CHECKS, Simulator
 from verify.pipeline.summaries import collect
 from verify.pipeline.supply import is_drawn
 from verify.pipeline.values import Values
+
+_LONGEST_HYPOTHESIS = 100
 
 
 @dataclass
@@ -79,6 +82,11 @@ class Trials:
         return self._trials[id(instance)]
 
 
+def _briefly(hypothesis: str) -> str:
+    """The measurement has it in full."""
+    return textwrap.shorten(hypothesis, _LONGEST_HYPOTHESIS, placeholder=" ...")
+
+
 def _on_ranges(evidence: Evidence) -> str:
     count = sum(one.vacuous for one in evidence.measurements if one.estimates)
     return f" In {counted(count, 'comparison')}, any value would have passed." * bool(count)
@@ -90,7 +98,7 @@ def _on_hypotheses(evidence: Evidence, draws: int) -> str:
         return ""
     untested = dict.fromkeys(text for one in measured for text in one.untested)
     if untested:
-        return f" Not checked there: {'; '.join(untested)}."
+        return f" Not checked there: {'; '.join(map(_briefly, untested))}."
     if any(one.tested for one in measured):
         return f" The hypotheses passed their tests, on at least {draws:,} draws."
     return " The hypotheses hold there exactly."

@@ -88,12 +88,19 @@ def test_a_step_is_proved_and_its_twin_is_not(name, hasty):
     assert general.find_proof(twin).certificate is None
 
 
-def test_a_lemma_that_lacks_only_independence_is_named(hasty):
-    attempt = general.find_proof(
-        parse_statement(TAIL, f"{SIGNS}; E[X[i]] == 0 for i in 1..n").assertion
-    )
+@pytest.mark.parametrize(
+    ("dropped", "condition"),
+    [
+        (FREE, "the X[i] were independent"),
+        ("|X[i]| <= 1 for i in 1..n", "the X[i] were bounded"),
+        ("t >= 0", "t >= 0 were shown"),
+    ],
+)
+def test_a_lemma_that_lacks_one_hypothesis_is_named(dropped, condition, hasty):
+    given = f"{SIGNS}; {FREE}; E[X[i]] == 0 for i in 1..n".replace(f"; {dropped}", "")
+    attempt = general.find_proof(parse_statement(TAIL, given).assertion)
     assert attempt.certificate is None
-    assert "Hoeffding's inequality would apply if the X[i] were independent" in attempt.left
+    assert f"Hoeffding's inequality would apply if {condition}" in attempt.left
 
 
 def test_a_hint_names_a_lemma_and_the_proof_trusts_only_its_axioms():

@@ -11,11 +11,12 @@ from itertools import islice, pairwise
 from typing import cast
 
 from verify.claims.claim import Claim
-from verify.claims.hints import Hint, Induct, Show, Use
+from verify.claims.hints import Hint, Induct, Show, Use, is_law
 from verify.errors import InputError, StatementError
 from verify.kernel.general import shelf
 from verify.language import declared
 from verify.language.parser import Statement, parse_beside
+from verify.language.printing import to_text
 from verify.language.syntax import NAME, Source
 from verify.terms import logic, tree
 from verify.terms.sequent import Assertion
@@ -209,8 +210,7 @@ class _Reader:
     def _value(self, variable: tree.Unknown, target: re.Match[str], at: int) -> Expr | Template:
         indices, argument, text = self._spelt_out(variable, target, at)
         at += target.start("value")
-        if isinstance(variable, tree.Random) and self._is_law(text):
-            law = tree.Unknown(text, Sort.LAW)
+        if isinstance(variable, tree.Random) and (law := self._law(text)):
             return Template(indices, law) if indices else law
         # What holds of vectors holds of numbers, so a claim about numbers may give those.
         has_vectors = any(map(is_vector, self._nodes))
@@ -263,10 +263,10 @@ class _Reader:
             raise self.source.error(at, "Indices and arguments need distinct names.")
         return indices, argument, text
 
-    def _is_law(self, name: str) -> bool:
-        reading = self.statement.reading
-        assert reading is not None
-        return name in reading.measures and not reading.indices.get(name)
+    def _law(self, text: str) -> Expr | None:
+        """One that a divergence of the statement compares, or a part of that."""
+        laws = (one for one in self._nodes if is_law(one))
+        return next((cast(Expr, one) for one in laws if _bare(to_text(one)) == _bare(text)), None)
 
     def _has_indices(self, name: str) -> bool:
         reading = self.statement.reading
@@ -320,6 +320,10 @@ class _Reader:
             return parse_beside(replace(self.statement, reading=reading), text, whole)
         except StatementError as error:
             raise StatementError(f"In the hint `{self.source.text[:80]}`: {error}") from None
+
+
+def _bare(text: str) -> str:
+    return "".join(text.split())
 
 
 def _variable(lemma: Assertion, name: str) -> tree.Unknown:

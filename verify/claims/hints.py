@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from verify.terms import tree
 from verify.terms.sequent import Assertion
 from verify.terms.tree import Expr, Formula, Template
 
@@ -42,3 +43,8 @@ class Show:
 
 
 Hint: TypeAlias = Use | Induct | Show
+
+
+def is_law(node: tree.Node) -> bool:
+    """Whether a hint may give it for a random variable, which then stands for its density."""
+    return isinstance(node, tree.Mixture) or getattr(node, "sort", None) is tree.Sort.LAW

@@ -199,3 +199,71 @@ paper.claim(
     given=f"{LAWS}; Renyi(p, q, inf) <= eps",
     title="From pure privacy to approximate privacy",
 )
+
+
+def part(p: str, q: str) -> str:
+    """What two densities add to KL at a point."""
+    return f"if({p} > 0, {p}*log({p}/{q}), 0)"
+
+
+MIXED = (
+    "0 <= w <= 1; X, Y, U, V >= 0; Y > 0 or X == 0; V > 0 or U == 0; B > 0 or A == 0; "
+    "A == w*X + (1 - w)*U; B == w*Y + (1 - w)*V"
+)
+AVERAGE = f"w*{part('X', 'Y')} + (1 - w)*{part('U', 'V')}"
+TANGENT = f"A*(1 + log(t)) - t*B <= {AVERAGE}"
+paper.claim(
+    "kl-tangent",
+    f"{part('x', 'y')} >= x*(1 + log(t)) - t*y",
+    given="x, y >= 0; y > 0 or x == 0; t > 0",
+    title="A tangent to the integrand of KL",
+)
+paper.claim(
+    "mixed-tangents",
+    "A*s - t*B <= w*x + (1 - w)*u",
+    given="0 <= w <= 1; A == w*X + (1 - w)*U; B == w*Y + (1 - w)*V; x >= X*s - t*Y; u >= U*s - t*V",
+    title="A mixture of two bounds by one tangent",
+)
+paper.claim(
+    "log-sum-tangent",
+    TANGENT,
+    given=f"{MIXED}; t > 0",
+    by=[
+        "kl-tangent with x = X, y = Y",
+        "kl-tangent with x = U, y = V",
+        f"mixed-tangents with s = 1 + log(t), x = {part('X', 'Y')}, u = {part('U', 'V')}",
+    ],
+    title="A tangent to the log-sum inequality",
+)
+paper.claim(
+    "best-tangent",
+    f"{part('A', 'B')} <= z",
+    given="A, B >= 0; B > 0 or A == 0; A*(1 + log(t)) - t*B <= z for all t > 0",
+    by=[
+        "A > 0 implies A*log(A/B) <= z",
+        "z < 0 implies A*(1 + log(-z/(B + 1))) + z/(B + 1)*B <= z",
+        "A == 0 implies 0 <= z",
+    ],
+    title="The integrand of KL is the largest of its tangents",
+)
+paper.claim(
+    "log-sum",
+    f"{part('A', 'B')} <= {AVERAGE}",
+    given=MIXED,
+    by=["log-sum-tangent", f"{TANGENT} for all t > 0", f"best-tangent with z = {AVERAGE}"],
+    title="The log-sum inequality for two terms",
+)
+paper.claim(
+    "mean-log-sum",
+    f"E[{part('A', 'B')}] <= w*E[{part('X', 'Y')}] + (1 - w)*E[{part('U', 'V')}]",
+    given=f"A, B, X, Y, U, V random; {MIXED}",
+    by=["log-sum with A = A, B = B, X = X, Y = Y, U = U, V = V"],
+    title="The log-sum inequality, averaged",
+)
+paper.claim(
+    "kl-convex",
+    "KL(Mixture(w, p, r), Mixture(w, q, s)) <= w*KL(p, q) + (1 - w)*KL(r, s)",
+    given="p, q, r, s law; 0 <= w <= 1",
+    by=["mean-log-sum with X = p, Y = q, U = r, V = s, A = Mixture(w, p, r), B = Mixture(w, q, s)"],
+    title="KL is jointly convex",
+)

@@ -225,3 +225,76 @@ paper.claim(
     by=["composition-tilted with s = t/(n*eps)"],
     title="Advanced composition",
 )
+
+paper.claim(
+    "plain-step",
+    "E[max(R - c*t*S, 0)] <= E[max(X - c*Y, 0)] + E[max(U - t*V, 0)]",
+    given=f"X, Y, U, V, R, S random; joint(X, Y), joint(U, V) independent; {NONNEGATIVE}; "
+    "R == X*U; S == Y*V; c, t >= 0; E[X] == 1; E[U] == 1; Z = max(X - c*Y, 0)",
+    by=[
+        "positive-part with x = R - c*t*S, a = X, u = max(U - t*V, 0), b = 0, v = 0, z = Z*U",
+        "E[max(R - c*t*S, 0)] <= E[X*max(U - t*V, 0)] + E[Z*U]",
+    ],
+    title="The deltas of two steps add up",
+)
+ONE_SIDED = "n integer; n >= 0; X, Y random; joint(X[i], Y[i]) independent for i in 1..n; " + (
+    "; ".join(
+        f"{one} for i in 1..n"
+        for one in ("X[i] >= 0", "Y[i] >= 0", "E[X[i]] == 1", "Y[i] integrable")
+    )
+)
+PLAIN = f"E[max({FIRST} - c^({{}})*{SECOND}, 0)]"
+BEFORE, NOW = (PLAIN.format(one, one, one) for one in ("m - 1", "m"))
+STEP = "E[max(X[m] - c*Y[m], 0)]"
+paper.claim(
+    "plain-recurrence",
+    f"{NOW} <= {STEP} + {BEFORE}",
+    given=f"{ONE_SIDED}; c > 0; m in 1..n",
+    by=[
+        f"E[{FIRST.format('m - 1')}] == 1",
+        "c^m == c*c^(m - 1)",
+        f"plain-step with X = X[m], Y = Y[m], U = {FIRST.format('m - 1')}, t = c^(m - 1), "
+        f"V = {SECOND.format('m - 1')}, R = {FIRST.format('m')}, S = {SECOND.format('m')}",
+    ],
+    title="The recurrence behind basic composition",
+)
+paper.claim(
+    "running-total",
+    "a[n] <= n*delta",
+    given="n integer; n >= 0; a[0] <= 0; a[m] <= b[m] + a[m - 1] for m in 1..n; "
+    "b[m] <= delta for m in 1..n",
+    title="Bounded steps add up",
+)
+paper.claim(
+    "plain-composition",
+    f"E[max({FIRST.format('n')} - t*{SECOND.format('n')}, 0)] <= n*delta",
+    given=f"{ONE_SIDED}; c > 0; t >= c^n; {STEP} <= delta for m in 1..n",
+    by=[
+        f"{FIRST.format('m')} integrable for m in 0..n",
+        f"{SECOND.format('m')} integrable for m in 0..n",
+        "plain-recurrence",
+        f"{NOW} <= {STEP} + {BEFORE} for m in 1..n",
+        f"{PLAIN.format('0', '0', '0')} <= 0",
+        f"running-total with a[m] = {NOW}, b[m] = {STEP}",
+        f"{SECOND.format('n')} >= 0",
+        f"E[max({FIRST.format('n')} - t*{SECOND.format('n')}, 0)] <= {PLAIN.format('n', 'n', 'n')}",
+    ],
+    title="Basic composition of densities",
+)
+paper.claim(
+    "basic-composition",
+    f"{COMPOSED.format('u')} <= n*HockeyStick(p, q, eps)",
+    given=f"{LAWS}; n integer; n >= 0; u >= n*eps",
+    by=[
+        "plain-composition with X[i] = p, Y[i] = q, c = exp(eps), t = exp(u), "
+        "delta = HockeyStick(p, q, eps)"
+    ],
+    title="Basic composition",
+)
+paper.claim(
+    "tv-of-copies",
+    "TV(Copies(p, n), Copies(q, n)) <= n*TV(p, q)",
+    given=f"{LAWS}; n integer; n >= 0",
+    by=["plain-composition with X[i] = p, Y[i] = q, c = 1, t = 1, delta = TV(p, q)"],
+    title="Total variation is subadditive",
+)

@@ -71,13 +71,16 @@ def _restated(page: Page, hint: Use, wanted: Formula) -> bool:
     body = wanted
     while isinstance(body, Quantifier) and body.kind == "all":
         body = body.body
-    if body is wanted or hint.values or body != hint.lemma.formula:
+    body = body.conclusion if isinstance(body, Implication) and body != hint.lemma.formula else body
+    if not isinstance(wanted, Quantifier) or hint.values or body != hint.lemma.formula:
         return False
     of_numbers = _is_of_numbers(page, hint, {})
     for part in guarded(wanted):
         inner, values = page.beside(part), dict[str, Expr | Template]()
         while isinstance(goal := inner.state.goal, Quantifier) and goal.kind == "all":
             values[goal.variable] = inner.fix()
+        if isinstance(goal, Implication) and not isinstance(hint.lemma.formula, Implication):
+            inner.assume()
         inner.apply(hint.source, hint.lemma, of_numbers, values, DIRECT)
         if proof := inner.finish(EVIDENT):
             page.have(part, proof)

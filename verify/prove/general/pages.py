@@ -13,6 +13,7 @@ from verify.kernel.general.states import State, labelled
 from verify.library import FUNCTIONS
 from verify.terms import logic, shapes, tree
 from verify.terms.sequent import Assertion
+from verify.terms.sorts import is_vector
 from verify.terms.tree import Expr, Formula, Implication, Quantifier, Template
 
 Data: TypeAlias = dict[str, Any]
@@ -139,6 +140,7 @@ class Page:
         level: int,
     ) -> dict[str, Formula] | None:
         general = lemmas.as_formula(lemma, of_numbers)
+        values = {name: _as_observed(general, name, one) for name, one in values.items()}
         is_changed = of_numbers and general != lemmas.as_formula(lemma, False)
         source = {**source, "values": dict(values), **({"of_numbers": True} if is_changed else {})}
         formula = lemmas.substituted(general, values)
@@ -286,3 +288,12 @@ def _has_rounding(formula: Formula) -> bool:
     """That `floor(2^n)` is in a range takes more than linear arithmetic."""
     calls = (part for part in tree.walk(formula) if isinstance(part, tree.Call))
     return any(FUNCTIONS[call.function].whole for call in calls)
+
+
+def _as_observed(lemma: Formula, name: str, value: Expr | Template) -> Expr | Template:
+    """A vector that a lemma only conditions on goes in as several variables."""
+    if isinstance(value, Template) or not (is_vector(value) and tree.is_random(value)):
+        return value
+    theirs = logic.unknowns(lemma).get(name)
+    is_number = isinstance(theirs, tree.Random) and theirs.sort is tree.Sort.REAL
+    return tree.Joint((value,)) if is_number else value

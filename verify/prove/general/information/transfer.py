@@ -7,15 +7,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import cast
 
-from verify.claims.hints import Use
+from verify.claims.hints import Use, is_law
 from verify.kernel.general.definedness import conditions
 from verify.prove.general.information.goals import IN_DENSITIES, by_step
 from verify.prove.general.information.pointwise import (
     Densities,
     divergences_in,
     is_supremum,
-    laws_of,
 )
 from verify.prove.general.pages import LIGHT, Data, Page
 from verify.prove.general.probability.moves import for_each
@@ -28,18 +28,17 @@ def in_densities(page: Page, hint: Use) -> Use:
     laws = _laws(hint)
     if not laws:
         return hint
-    names: dict[tree.Node, str] = {
-        law: tree.fresh(f"d{law.name}", page.state.names) for law in laws.values()
-    }
+    names = dict[tree.Node, str]()
+    for law in dict.fromkeys(laws.values()):
+        wish = f"d{getattr(law, 'name', 'm')}"
+        names[law] = tree.fresh(wish, {*page.state.names, *names.values()})
     terms = divergences_in(page.state.goal, *page.state.known.values())
-    for mixed in (one for one in laws_of(*terms) if isinstance(one, tree.Mixture)):
-        names[mixed] = tree.fresh("dm", {*page.state.names, *names.values()})
     data: Data = {"rule": "densities", "names": {name: law for law, name in names.items()}}
     spaces: list[set[tree.Node]] = [set(names)]
     if any(isinstance(hint.values[name], Template) for name in laws):
         counts = (one.left.count for one in terms if isinstance(one.left, tree.Copies))
         data["count"] = count = next(counts, tree.ONE)
-        spaces.append({tree.Copies(tree.as_law(law), count) for law in names})
+        spaces.append({tree.Copies(cast(tree.AnyLaw, law), count) for law in names})
     data["of"] = [one for one in terms if any({one.left, one.right} <= own for own in spaces)]
     _open(page, by_step(page, data, *names.values()))
     page.mark(IN_DENSITIES)
@@ -50,13 +49,13 @@ def in_densities(page: Page, hint: Use) -> Use:
     return replace(hint, values={**hint.values, **values})
 
 
-def _laws(hint: Use) -> dict[str, tree.Unknown]:
+def _laws(hint: Use) -> dict[str, Expr]:
     theirs = logic.unknowns(hint.lemma.formula, *hint.lemma.hypotheses)
     bodies = {k: one.body if isinstance(one, Template) else one for k, one in hint.values.items()}
     return {
         name: body
         for name, body in bodies.items()
-        if isinstance(body, tree.Unknown) and body.sort is tree.Sort.LAW
+        if is_law(body)
         if isinstance(theirs.get(name), tree.Random)
     }
 
@@ -91,6 +90,9 @@ def _add_guarded(densities: Densities) -> None:
     for term in densities.terms:
         if not is_supremum(term) and conditions(value := densities.integrand(term)):
             is_positive = tree.Relation(">", densities.of[term.left], tree.ZERO)
-            gap = tree.Conditional(is_positive, value, tree.ZERO) - value
-            for one in (gap, -gap):
-                densities.averages(densities.page, one)
+            page, guarded = densities.page, tree.Conditional(is_positive, value, tree.ZERO)
+            gaps = guarded - value, value - guarded
+            if all(densities.shows(page, tree.Relation(">=", one, tree.ZERO)) for one in gaps):
+                page.cite("between integrable variables", LIGHT, X=guarded, Y=value, Z=value)
+                for one in gaps:
+                    page.cite("nonnegative mean", LIGHT, X=one)

@@ -194,3 +194,31 @@ def signed_gaps(gap: Expr) -> list[Expr] | None:
                 inside = atom.arguments[0]
                 return [canonical.canonical(_at(gap, atom, one)) for one in (inside, -inside)]
     return None
+
+
+def add_root_mean_square(page: Page, gap: Expr, level: int) -> bool:
+    """The mean size of a sum is bounded through the mean of its square."""
+    groups = moves.grouped(polynomial(gap), has_mean)
+    bound = groups.pop(ONE, ZERO)
+    match list(groups.items()):
+        case [(Expectation(Call("abs", (inside,)) as size, tree.NOTHING), weight)]:
+            square = inside**2
+        case [(Expectation(Call("sqrt", (tree.Dot() as square,)) as size, tree.NOTHING), weight)]:
+            pass
+        case _:
+            return False
+    if not any(isinstance(one, tree.Accumulation) for one in tree.walk(size)):
+        return False
+    second = Relation("<=", Expectation(square), _without_roots(tidy((bound / weight) ** 2)))
+    return (
+        page.show(tree.Integrable(square), DIRECT)
+        and page.show(second, level)
+        and bool(by_lemma(page, "geometric-mean", DIRECT, X=ONE, Y=square, Z=size))
+    )
+
+
+def _without_roots(term: Expr) -> Expr:
+    match term:
+        case tree.Binary("^", Call("sqrt", (inside,)), tree.Number(k)) if k == 2:
+            return inside
+    return tree.map_children(term, _without_roots)  # type: ignore[arg-type]

@@ -169,6 +169,11 @@ def _of_means(page: Page, level: int) -> Proof | None:
         if intersections.add_products(trial, goal) and (proof := _as_numbers(trial, level)):
             return proof
         trial = ranged.copy()
+        if outcomewise.add_root_mean_square(trial, gap, level) and (
+            proof := _as_numbers(trial, DIRECT)
+        ):
+            return proof
+        trial = ranged.copy()
         if conditioning.add_averaged(trial, gap, level) and (proof := _as_numbers(trial, DIRECT)):
             return proof
         if proof := next(filter(None, _tactics(ranged, goal, gap, NOTHING, level)), None):

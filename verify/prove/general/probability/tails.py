@@ -76,6 +76,7 @@ def _of_event(event: Formula) -> Iterator[Way]:
     match event:
         case tree.Quantifier("some", _, _, tree.Sort.WHOLE):
             yield partial(_ever, event=event)
+            yield partial(_counted, event=event)
             yield from (partial(_union, event=event, choice=k) for k in range(_WAYS))
         case tree.Connective("or", parts):
             yield from (partial(_each, event=event, parts=parts, choice=k) for k in range(_WAYS))
@@ -134,6 +135,10 @@ def _union(page: Page, event: tree.Quantifier, choice: int) -> object:
 
     if not moves.for_each(page, event.lower, event.upper, one_bound):
         return None
+    return _counted(page, event)
+
+
+def _counted(page: Page, event: tree.Quantifier) -> object:
     count = tree.Accumulation(
         "sum", tree.indicator(event.body), event.variable, event.lower, event.upper
     )
@@ -209,25 +214,27 @@ class _Sum:
                 "sum", Expectation(term), min(tree.free_names(self.index)), self.lower, self.upper
             )
             add_identities(self.page, [sums])
-        if "H" in values or self.page.show(tree.Independent(members), LIGHT):
-            return by_lemma(self.page, name, _LEVEL, **values)
-        missed = self.page.prover.memory.setdefault(NEAR_MISSES, {})
-        if (
-            name in shelf.entries()
-            and not missed
-            and all(
-                isinstance(one, tree.Independent)
-                for one in moves.lacking(self.page, name, _LEVEL, **values)
-            )
-        ):
-            named = [
-                shown(one)
-                for one in logic.unknowns(self.term).values()
-                if isinstance(one, tree.Random)
-            ]
-            title = shelf.entries()[name]["title"]
-            missed[name] = f"{title} would apply if the {' and '.join(named)} were independent."
+        is_free = "H" in values or self.page.show(tree.Independent(members), LIGHT)
+        if is_free and (found := by_lemma(self.page, name, _LEVEL, **values)):
+            return found
+        if name in shelf.entries() and not self.page.prover.memory.get(NEAR_MISSES):
+            match moves.lacking(self.page, name, _LEVEL, **values):
+                case [tree.Independent()]:
+                    self.note(name, f"the {self.names} were independent")
+                case [Relation() as one]:
+                    self.note(name, f"{shown(one)} were shown")
         return None
+
+    @property
+    def names(self) -> str:
+        unknowns = logic.unknowns(self.term).values()
+        return " and ".join(shown(one) for one in unknowns if isinstance(one, tree.Random))
+
+    def note(self, name: str, condition: str) -> None:
+        """Only the first lemma that nearly applies is mentioned."""
+        missed = self.page.prover.memory.setdefault(NEAR_MISSES, {})
+        if not missed and name in shelf.entries():
+            missed[name] = f"{shelf.entries()[name]['title']} would apply if {condition}."
 
 
 def _as_sum(page: Page, excess: Expr) -> _Sum | None:
@@ -242,7 +249,11 @@ def _as_sum(page: Page, excess: Expr) -> _Sum | None:
 
 def _hoeffding(page: Page, excess: Expr) -> object:
     """Or Azuma's inequality, where conditional means are known."""
-    if not (one := _as_sum(page, excess)) or not (ends := Bounds(one.inner).both(one.term)):
+    if not (one := _as_sum(page, excess)):
+        return None
+    if not (ends := Bounds(one.inner).both(one.term)):
+        if moves.knows(page, tree.Independent) and not moves.knows(page, tree.Distributed):
+            one.note("hoeffding-general", f"the {one.names} were bounded")
         return None
     values: Values = {"a": one.family(ends[0]), "b": one.family(ends[1])}
     values["v"] = one.spread(tidy(_width(one.inner, one.term) or ends[1] - ends[0]) ** 2)

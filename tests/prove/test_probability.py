@@ -63,6 +63,12 @@ STEPS = {
         f"{N}; X random; {FREE}; p >= 0; P(X[i] > c) <= p for i in 1..n",
         ("independent", "identical"),
     ),
+    "random parameter": (
+        "E[X] == E[U]", "U random; 0 <= U <= 1; X ~ Bernoulli(U)", ("(U)", "(1 - U)"),
+    ),
+    "given a vector": (
+        "E[dot(x, y)] == 0", "x, y random; x, y vector; E[y given x] == 0", (" given x", ""),
+    ),
     "named law": (
         "E[sum(X[i], i, 1, n)] == n*p",
         f"{N}; 0 <= p <= 1; X[i] ~ Bernoulli(p) for i in 1..n",

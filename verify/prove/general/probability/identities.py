@@ -77,7 +77,7 @@ def _of_mean(page: Page, mean: Expectation) -> bool:
     return (
         _of_a_conditional_mean(page, term)
         or _of_a_twin(page, term)
-        or laws.add_mean(page, term)
+        or _by_its_law(page, term)
         or _of_sums(page, term, is_free)
         or (is_free and _of_a_product(page, term))
         or _by_conditioning(page, term)
@@ -124,6 +124,7 @@ def _of_a_conditional_mean(page: Page, term: Expr) -> bool:
             rest = product(factors[:place] + factors[place + 1 :])
             if rest == factor:
                 by_lemma(page, "conditioning-narrows", **values)
+                moves.averaged(page, (factor - Expectation(factor)) ** 2, ">=", LIGHT)
             if page.attempt(tree.Determined(rest, factor.given), LIGHT):
                 return bool(by_lemma(page, "conditioning", Z=rest, **values))
     return False
@@ -150,6 +151,16 @@ def _with_what_is_known(page: Page, weight: Expr, mean: Expectation) -> bool:
             is_equation, gap = fact.operator == "==", ranges.oriented(fact)
             term = tree.Dot(weight, gap) if is_vector(weight) else weight * gap
             moves.averaged(page, term, "==" if is_equation else ">=", LIGHT)
+    return True
+
+
+def _by_its_law(page: Page, term: Expr) -> bool:
+    """A law with random parameters gives the mean given those, which is then averaged."""
+    before = list(page.state.known)
+    if not laws.add_mean(page, term):
+        return False
+    if any(isinstance(one, tree.Surely) and means(one) for one in moves.new_facts(page, before)):
+        _by_conditioning(page, term)
     return True
 
 

@@ -12,7 +12,12 @@ from verify.prove.calculus.cases import context_of
 from verify.prove.calculus.search import derive
 from verify.prove.calculus.signals import NoMethod, Split
 from verify.prove.general.pages import EVIDENT, Page, Proof, Verbatim, closing
-from verify.prove.general.probability.moves import add_instances, has_mean
+from verify.prove.general.probability.moves import (
+    add_instances,
+    at_an_outcome,
+    has_mean,
+    sure_relations,
+)
 from verify.prove.general.reduction import Reduction
 from verify.terms import logic, shapes, tree
 from verify.terms.sequent import Sequent
@@ -62,6 +67,24 @@ def by_its_cases(page: Page, level: int) -> Proof | None:
         if tree.free_names(test) <= names and not any(page.attempt(one, EVIDENT) for one in sides):
             return page.by_cases(test, level)
     return None
+
+
+def add_random_value(page: Page, moment: tree.Moment) -> bool:
+    """The same almost surely, where the law's parameters are random."""
+    claims: list[tree.Formula] = [tree.Defined(moment)]
+
+    def derived(inner: Page) -> Proof | None:
+        if not add_value(inner, moment):
+            return None
+        values = [one for one in sure_relations(inner) if one.left == moment]
+        claims.extend(one for one in values if one not in claims)
+        return inner.finish(EVIDENT)
+
+    for claim in claims:  # It grows.
+        if (proof := at_an_outcome(page.beside(tree.Surely(claim)), derived)) is None:
+            return False
+        page.have(tree.Surely(claim), proof)
+    return True
 
 
 def _members(node: tree.Node) -> Iterator[Expr]:

@@ -8,10 +8,10 @@ from contextlib import suppress
 from verify.kernel.general import outcomes
 from verify.kernel.general.canonical import polynomial
 from verify.kernel.reading import CertificateError
-from verify.prove.general.pages import DIRECT, Page, closing
+from verify.prove.general.pages import DIRECT, LIGHT, Page, closing
 from verify.prove.general.probability import dependence, moves
-from verify.prove.general.probability.integrals import add_value
-from verify.terms import tree
+from verify.prove.general.probability.integrals import add_random_value, add_value
+from verify.terms import chance, tree
 from verify.terms.tree import Distributed, Expr, Formula, Template
 
 
@@ -41,8 +41,15 @@ def _stated(page: Page, label: str, function: Template | None) -> list[Formula]:
     assert isinstance(stated, Distributed)
     data = {"rule": "law", "known": label} | ({"function": function} if function else {})
     formula = outcomes.by_law(stated, function)
+    if (
+        function
+        and tree.is_random(stated.law)
+        and not page.show(tree.Integrable(function.at(stated.variable)), LIGHT)
+    ):
+        return []
     for moment in (one for one in tree.walk(formula) if isinstance(one, tree.Moment)):
-        if not (page.find(tree.Defined(moment)) or add_value(page, moment)):
+        add = add_random_value if tree.is_random(moment) else add_value
+        if not (page.find(chance.surely(tree.Defined(moment))) or add(page, moment)):
             return []
     found = page.learn(closing(data, uses=[label]), formula)
     if isinstance(formula, tree.Implication):
@@ -86,10 +93,16 @@ def _is_one_value(term: Expr) -> bool:
 
 def _evaluate(page: Page, fact: Formula) -> None:
     """In place of a mean's integral, its formula."""
-    match fact:
+    match fact.body if isinstance(fact, tree.Surely) else fact:
         case tree.Relation("==", mean, tree.Moment() as moment):
             for other in list(moves.sure_relations(page)):
-                if other.left == moment and page.show(
-                    tree.Relation("==", mean, other.right), DIRECT
-                ):
+                if other.left == moment and _show(page, tree.Relation("==", mean, other.right)):
                     page.keep(fact, False)
+
+
+def _show(page: Page, equation: tree.Relation) -> bool:
+    if not tree.is_random(equation):
+        return page.show(equation, DIRECT)
+    claim = tree.Surely(equation)
+    proof = moves.at_an_outcome(page.beside(claim), lambda inner: inner.finish(DIRECT))
+    return proof is not None and bool(page.have(claim, proof))

@@ -96,6 +96,7 @@ def test_the_variational_bound_holds_and_needs_its_premise():
     [
         ("ind(Y == b)", {}),  # Almost surely 0 at each b, if Y has no atoms.
         ("P(X > b)", {}),
+        ("ind(a + v^2 == b for some v)", {}),  # A projection need not be measurable.
         ("a*b", {"names": "aa"}),
         ("f[m]", {"names": "mb"}),
     ],

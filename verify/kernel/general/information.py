@@ -88,6 +88,7 @@ def variational(state: State, data: dict[str, Any]) -> State:
     require_well_formed(function.body, state.integers - bound.keys(), bound)
     for one in (x, y, function.body):
         require_sort(one, tree.Sort.REAL, state.integers)
+    require_well_formed(function.at(x, y), state.integers)  # No event runs over the reals.
     trust.note("variational bound")
     return state.knowing(data.get("as"), variational_bound(function, x, y))
 

@@ -6,11 +6,12 @@ from fractions import Fraction
 
 import pytest
 
-from verify.kernel.general import channels, densities, lemmas, shelf
+from verify.kernel.general import channels, densities, lemmas
 from verify.kernel.instances.drawn import hypotheses_left
 from verify.kernel.models import require_hypotheses
 from verify.kernel.reading import CertificateError
 from verify.kernel.theorem import FORMAT, check_assertion
+from verify.language import shelf
 from verify.language.parser import parse_statement
 from verify.prove.general import find_proof
 from verify.prove.general.writing import text

@@ -4,11 +4,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from verify.kernel.general import canonical, leaves, lemmas, outcomes, shelf
+from verify.kernel.general import canonical, leaves, lemmas, outcomes
 from verify.kernel.general.definedness import assumed_finite
 from verify.kernel.general.states import State, opening
 from verify.kernel.reading import CertificateError
 from verify.kernel.theorem import FORMAT, check_assertion
+from verify.language import shelf
 from verify.language.parser import parse_beside, parse_statement
 from verify.language.printing import to_text
 from verify.library import FACTS

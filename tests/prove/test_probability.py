@@ -6,9 +6,10 @@ import pytest
 
 from verify.claims.hint_reading import read_hints
 from verify.cli.app import main
-from verify.kernel.general import rules, shelf
+from verify.kernel.general import rules
 from verify.kernel.steps import check_tasks
 from verify.kernel.theorem import check_assertion
+from verify.language import shelf
 from verify.language.parser import parse_statement
 from verify.lemmas.__main__ import claims, described
 from verify.prove import general

@@ -13,8 +13,7 @@ from typing import cast
 from verify.claims.claim import Claim
 from verify.claims.hints import Hint, Induct, Show, Use, is_law
 from verify.errors import InputError, StatementError
-from verify.kernel.general import shelf
-from verify.language import declared
+from verify.language import declared, shelf
 from verify.language.parser import Statement, parse_beside
 from verify.language.printing import to_text
 from verify.language.syntax import NAME, Source

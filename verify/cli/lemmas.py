@@ -15,7 +15,7 @@ Word = Annotated[
 
 def command(word: Word = "", as_json: options.Json = False) -> None:
     """List the lemmas that a proof or a hint may use."""
-    from verify.kernel.general.shelf import entries
+    from verify.language.shelf import entries
     from verify.report.console import say
 
     found = [

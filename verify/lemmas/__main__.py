@@ -14,9 +14,9 @@ from typing import Any
 from verify import library
 from verify.claims.claim import Claim
 from verify.claims.hints import Use
-from verify.kernel.general import shelf
 from verify.kernel.reading import CertificateError
 from verify.kernel.theorem import FORMAT, check_assertion
+from verify.language import shelf
 from verify.prove.general import find_proof
 
 CHAPTERS = (

@@ -15,12 +15,12 @@ from verify.kernel.general import (
     lemmas,
     measures,
     outcomes,
-    shelf,
 )
 from verify.kernel.general.sorting import require_sort
 from verify.kernel.general.states import FALSE, Branch, Deduction, State, opening
 from verify.kernel.goals import Task
 from verify.kernel.reading import CertificateError, need
+from verify.language import shelf
 from verify.terms import logic, shapes, tree
 from verify.terms.sequent import Assertion
 from verify.terms.tree import Expr, Formula, Implication, Quantifier, Relation, Sort

@@ -8,11 +8,12 @@ from typing import Any, cast
 
 from verify.claims.evidence import Step
 from verify.kernel import reading
-from verify.kernel.general import measures, shelf
+from verify.kernel.general import measures
 from verify.kernel.general.definedness import conditions
 from verify.kernel.general.lemmas import read_values
 from verify.kernel.general.states import Deduction
 from verify.kernel.theorem import Theorem
+from verify.language import shelf
 from verify.language.printing import ATOM, quantifiers, strength, to_text
 from verify.prove.general.vectors import cauchy_schwarz, norms
 from verify.prove.legibility import LONG_TERM, tidy, with_abbreviations, with_plain_names

@@ -16,7 +16,7 @@ from verify.claims.evidence import Evidence, Measurement, Method, Outcome, Step
 from verify.claims.result import ClaimResult, Verdict
 from verify.claims.wording import as_stored, as_written, vocabulary_of
 from verify.errors import StatementError
-from verify.kernel.general import shelf
+from verify.language import shelf
 from verify.language.builder import Vocabulary
 from verify.language.parser import Statement, parse_formula
 from verify.report.html.comparison import Comparison, is_bare

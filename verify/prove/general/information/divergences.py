@@ -8,8 +8,9 @@ from functools import cache
 from itertools import combinations, islice
 from typing import cast
 
-from verify.kernel.general import canonical, shelf
+from verify.kernel.general import canonical
 from verify.kernel.general.canonical import polynomial, written
+from verify.language import shelf
 from verify.library import DIVERGENCES
 from verify.prove.general import ranges
 from verify.prove.general.information import pointwise

@@ -7,8 +7,9 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
-from verify.kernel.general import canonical, lemmas, outcomes, shelf
+from verify.kernel.general import canonical, lemmas, outcomes
 from verify.kernel.general.canonical import Monomial, Polynomial, polynomial, written
+from verify.language import shelf
 from verify.prove.general.cancelling import cancelled
 from verify.prove.general.grounding import Grounding, pattern_of
 from verify.prove.general.occurrences import body_at, normal

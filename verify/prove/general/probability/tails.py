@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeAlias
 
-from verify.kernel.general import canonical, shelf
+from verify.kernel.general import canonical
 from verify.kernel.general.canonical import polynomial, written
+from verify.language import shelf
 from verify.prove.general import ranges
 from verify.prove.general.explanation import shown
 from verify.prove.general.grounding import pattern_of

@@ -46,6 +46,17 @@ paper.claim(
     where="Theorems 2.1 and 2.2",
 )
 
+paper.claim(
+    "topk.approx.one-fewer",
+    "k - 1 >= 3.9^2*log(m/delta)",
+    given="m >= 2; 0 < delta <= 0.05; k >= 16*log(m/delta)",
+    title="Beyond that, k − 1 also meets Lemma 4.4's hypothesis",
+    where="Beside Theorem 2.2",
+    note="""Without the pivot, Lemma 4.4 is needed at k − 1, which k ≥ C₀ log(m/δ) does not allow.
+    Dividing the cases at 16 log(m/δ) closes that gap. So does counting the pivot as an item of
+    chance 1, as the proof here does.""",
+)
+
 PRIVATE = f"P({reports_one('X')}) <= exp(eps)*P({reports_one('Y')})"
 PAIR = "j = a, l = b, t = y[b] - y[a]"
 CUTS_X, CUTS_Y = (f"sum(P({in_family(cut(one))}), j, 1, m)" for one in "XY")

@@ -17,8 +17,6 @@ Inputs = tuple[list[Any], list[Any]]
 
 LOSS = "loss(pair, queries, output, m, k, s, lambda)"
 AUDITED = f"audited_{LOSS}"
-# How far the rising items start above the rest, in noise scales.
-GAPS = {"near": 1, "far": 40}
 
 
 def neighbours(pair: str, queries: str, output: str, m: int, k: int, s: Any, scale: Any) -> Inputs:
@@ -29,12 +27,12 @@ def neighbours(pair: str, queries: str, output: str, m: int, k: int, s: Any, sca
     rises = [item < risers for item in range(m)]
     if pair == "tied":
         x = [0 * s] * m
-    elif pair in GAPS:
-        x = [GAPS[pair] * scale * rising for rising in rises]
+    elif pair == "far":
+        x = [40 * scale * rising for rising in rises]
     elif pair == "staircase":
         x, rises = [item * s for item in range(m)], [item % 2 == 0 for item in range(m)]
     else:
-        raise InputError(f"pair is {pair!r}. Choose 'tied', 'near', 'far' or 'staircase'.")
+        raise InputError(f"pair is {pair!r}. Choose 'tied', 'far' or 'staircase'.")
     fall = s if queries == "any" else 0
     return x, [value + (s if rising else -fall) for value, rising in zip(x, rises, strict=True)]
 

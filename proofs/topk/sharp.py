@@ -5,6 +5,10 @@ To approach it, put the reported items far above the rest, and then widen the ga
 
 from fractions import Fraction
 
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
 from verify import Figure, Series
 from verify.models import topk
 
@@ -88,21 +92,22 @@ paper.claim(
     note="Where the two groups have one size, the shortfall falls only as one over the gap.",
 )
 
+
+@paper.sampler(within=(0, 1))
+def wins_from(gap: float, scale: float, rng: Generator, size: int) -> NDArray[np.bool_]:
+    """1 if a run with k = 1 reports the item that starts a gap above the two others."""
+    return np.asarray(topk.sample([gap, 0, 0], 1, scale, rng, size)[:, 0] == 0)
+
+
 paper.claim(
     "topk.pure.sharp.sampled",
-    f"{AUDITED} >= 0.75*worst_loss(queries, output, m, k)*s/lambda",
-    given="m == 3; k == 1; 0 < lambda <= 2*s <= 2*lambda",
-    at={
-        **TABLE,
-        "queries": "any",
-        "output": ["set", "fresh-values"],
-        "pair": "near",
-        "m": 3,
-        "k": 1,
-    },
-    title="At a gap of λ, runs of the mechanism show three quarters of the worst loss",
+    "P(wins_from(lambda, lambda) == 1) "
+    ">= exp(0.75*2*s/lambda)*P(wins_from(lambda + 2*s, lambda) == 1)",
+    given="0 < lambda <= 2*s <= 2*lambda",
+    at={"s": 1, "lambda": [1, 2]},
+    title="At a gap of λ, runs on three items show three quarters of the worst loss",
     where="Beyond Theorem 2.1",
-    draws=200_000,
+    draws=400_000,
 )
 
 paper.claim(

@@ -20,7 +20,7 @@ lint: $(VENV)/installed-lint
 	$(BIN)/lint-imports
 
 publish: $(VENV)/installed
-	$(BIN)/python -m verify all --out reports/published
+	$(BIN)/python -m verify all --store --out reports/published
 
 $(BIN)/python:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "verify needs Python 3.11 or later: run make PYTHON=python3.12")'

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import os
 import re
 import subprocess
 import sys
@@ -9,13 +10,20 @@ from pathlib import Path
 
 import pytest
 
-from verify.pipeline.recheck import recheck_claim
+from verify.pipeline.recheck import recheck_claims
 from verify.report.files import read_results
 from verify.report.reproduction import reproduction
 from verify.report.theorems import numbered_results
 
 ROOT = Path(__file__).parents[2]
 REQUIRED = json.loads((Path(__file__).parent / "required_verdicts.json").read_text())
+THEOREMS = [
+    "topk.bennett", "topk.bennett.tail", "topk.bennett.delta", "topk.utility", "topk.pure.set",
+    "topk.pure.with-values.mended", "topk.ranking.sensitivity", "topk.close-vectors",
+    "topk.approx", "sco.sampling", "sco.fano", "sco.information", "sco.bisection",
+    "sco.noisy-bisection", "sco.kl-order.mended", "sco.convex-lower", "sco.two-stage.privacy",
+    "sco.protocol.accuracy",
+]  # fmt: skip
 ALLOWED = {
     "holds": {"proved", "supported"},
     "any": {"proved", "supported", "refuted", "undecided"},
@@ -26,6 +34,8 @@ ALLOWED = {
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
+    if made_just_now := os.environ.get("BUNDLED_REPORT"):
+        return Path(made_just_now)
     place = tmp_path_factory.mktemp("bundled")
     command = [sys.executable, "-m", "verify", "all", "--out", str(place)]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
@@ -41,6 +51,12 @@ def claims(folder):
 @pytest.mark.parametrize(("id", "wanted"), REQUIRED.items())
 def test_each_required_claim_ends_as_it_must(claims, id, wanted):
     assert claims[id].verdict in ALLOWED[wanted]
+
+
+@pytest.mark.parametrize("id", THEOREMS)
+def test_each_theorem_is_proved_with_nothing_cited_and_is_simulated(claims, id):
+    assert (claims[id].verdict, claims[id].assumes) == ("proved", [])
+    assert any(one.method == "simulation" and one.measurements for one in claims[id].evidence)
 
 
 def test_every_check_could_have_failed(claims):
@@ -80,7 +96,7 @@ def test_each_reconstructed_theorem_says_so(folder):
 
 
 def test_the_stored_evidence_passes_the_recheck(claims):
-    assert {id: bad for id, one in claims.items() if (bad := recheck_claim(one).failures)} == {}
+    assert {one.id: one.failures for one in recheck_claims(claims.values()) if one.failures} == {}
 
 
 def test_the_files_are_small_and_name_no_local_path(folder):

@@ -68,7 +68,8 @@ def tangents(page: Page, gap: Expr, given: Expr) -> Iterator[Expr]:
 
 
 def _denominators(term: Expr) -> list[Expr]:
-    return [one.right for one in tree.walk(term) if getattr(one, "operator", "") == "/"]  # type: ignore[union-attr]
+    operations = (one for one in tree.walk(term) if isinstance(one, tree.Binary))
+    return [one.right for one in operations if one.operator == "/"]
 
 
 def _without_means(term: Expr) -> Expr:

@@ -129,9 +129,9 @@ def _by_vanishing(page: Page, goal: tree.Surely) -> Proof | None:
     stated = (one for one in moves.sure_relations(page) if one.operator in ("==", "<=", ">="))
     for fact in [one for one in stated if not tree.is_random(one)]:
         for mean in moves.means_as_written(fact):
-            term = tree.children(mean)[0]
-            own = {one.name for one in moves.variables_of(term)}
-            if not (isinstance(mean, Expectation) and own == names) or is_vector(term):
+            if not isinstance(mean, Expectation) or is_vector(term := mean.operand):
+                continue
+            if names != {one.name for one in moves.variables_of(term)}:
                 continue
             term = ONE - term if chance.is_indicator(term) and ONE in tree.children(fact) else term
             trial = page.copy()

@@ -114,6 +114,7 @@ def test_the_page_filters_searches_and_links(folder, claims, open_page):
     assert rows.count() == sum(claim.verdict == "refuted" for claim in claims.values())
     page.fill("#search", "Topk.Pure.With-Values")
     assert rows.count() == 1
+    page.wait_for_selector(".copy", state="attached")
     rows.locator("a").click()
     assert page.locator(":target .witness").is_visible()
     targets = "[...document.querySelectorAll('a')].map(a => a.getAttribute('href').slice(1))"
@@ -122,6 +123,8 @@ def test_the_page_filters_searches_and_links(folder, claims, open_page):
 
 def test_the_page_fits_a_phone_and_follows_dark_mode(folder, open_page):
     page = open_page(folder / "index.html", width=375, color_scheme="dark")
+    page.wait_for_selector(".copy", state="attached")
+    page.add_style_tag(content=".claim { content-visibility: visible !important }")
     page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     background = page.evaluate("getComputedStyle(document.body).backgroundColor")

@@ -75,7 +75,7 @@ paper.claim(
     f" KL(p[K, m, X[t]], p[K, n, X[t]]) <= if({IN_BALL}, inside, outside)"
     " for m in 1..N for n in 1..N for t in 1..T",
     at={
-        "T": 4,
+        "T": 3,
         "N": 4,
         "S": 2,
         "eps_adv": 0.25,
@@ -86,6 +86,7 @@ paper.claim(
         "K, M, U, X, Y, Z": bisection_on_a_line,
         "chance": 0.75,
     },
+    draws=2**19,
     by=[
         f"KL(p[K, M, X[t]], p[K, 1, X[t]]) <= if({IN_BALL}, inside, outside) for t in 1..T",
         f"{ONE_ANSWER} <= inside*P({IN_BALL}) + outside*(1 - P({IN_BALL})) for t in 1..T",

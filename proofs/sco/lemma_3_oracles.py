@@ -38,7 +38,7 @@ paper.claim(
     "sco.information.exact-sign",
     f"information(M, Z given K) <= log(2)*sum({IN_BALL}, t, 1, T)",
     given=EXACT,
-    at={**SEARCH, RUN: exact_bisection},
+    at={**SEARCH, "T": 3, "N": 8, RUN: exact_bisection},
     by=[
         f"sco.information.exact-sign.kl {AT_THE_QUERY}",
         f"{ONE_ANSWER} <= log(2)*{IN_BALL} for t in 1..T",

@@ -57,7 +57,7 @@ def test_instances_give_sides_and_slack_and_a_tight_bound_can_fail(run):
     claim = run[1]["sum"]
     held = [one for item in claim.evidence if item.part == 1 for one in item.measurements]
     assert [(one.left.lo, one.right.lo) for one in held] == [("1", "1"), ("3", "6")]
-    assert (claim.slack, claim.tightening.amount) == ("0", "0.01")
+    assert (claim.slack, claim.tightening.amount) == ("0", "1e-12")
 
 
 def test_recheck_needs_no_search(run):
@@ -182,3 +182,12 @@ def test_a_proof_that_runs_out_of_time_shows_the_goal_that_is_left(monkeypatch):
     result = verify.check("a[1] > 0", SIGNS, 60, effort="quick", by="a[n] > 0")
     assert "ran out of time" in result.reason
     assert "The goal that is left: a[n] > 0" in result.reason
+
+
+def test_a_general_bound_is_tightened_at_its_own_instance_and_on_its_own_side():
+    paper = verify.Paper("Tight")
+    paper.define("roof(n) = 4*n")
+    given = "n integer; n >= 5; 0 <= a[i] <= 3 for i in 1..n"
+    paper.claim("sum", "sum(a[i], i, 1, n) <= roof(n)", given=given, at={"n": 5, "a[i]": "3"})
+    (result,) = verify.run(paper, effort="quick").claims
+    assert result.tightening.statement == "sum(a[i], i, 1, n) <= (1 - 0.26)*roof(n)"

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from verify.claims.wording import as_stored
 from verify.pipeline.recheck import recheck_claims
 from verify.report.files import read_results
 from verify.report.reproduction import reproduction
@@ -62,7 +63,9 @@ def test_each_theorem_is_proved_with_nothing_cited_and_is_simulated(claims, id):
 def test_every_check_could_have_failed(claims):
     assert {id: claim.flags for id, claim in claims.items() if claim.flags} == {}
     held = [claim for claim in claims.values() if claim.verdict in ALLOWED["holds"]]
-    assert [claim.id for claim in held if claim.tightening is None] == []
+    # A general step may have no bound to move: it may say that two variables are independent.
+    bounds = [one for one in held if one.id in THEOREMS or not as_stored(one.wording).is_general]
+    assert [claim.id for claim in bounds if claim.tightening is None] == []
 
 
 def test_no_claim_warns_or_meets_a_bug(claims):

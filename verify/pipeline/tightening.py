@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal, localcontext
 from fractions import Fraction
-from typing import TypeGuard
+from typing import TypeGuard, cast
 
 from verify.claims.bounds import context, ends, short
 from verify.claims.evidence import Evidence, Measurement, Outcome
@@ -20,7 +20,7 @@ from verify.errors import InputError
 from verify.kernel.reading import CertificateError
 from verify.language.printing import quantifiers, to_text
 from verify.pipeline.assertions import pinned_assertion
-from verify.pipeline.cases import Case, pinned_problem
+from verify.pipeline.cases import pinned_problem
 from verify.pipeline.gathering import Gathering
 from verify.pipeline.ranges import trivial_quantity
 from verify.pipeline.recalling import fault_at
@@ -61,25 +61,37 @@ def smallest_refuted(run: Gathering, written: tuple[tree.Relation, ...]) -> Tigh
         least = min((Decimal(one.amount) for one in here), default=_MOST)
         if least > Decimal(_SEARCHED[0]) and (not here or run.settings.effort is not Effort.QUICK):
             here += _from_search(run, part, shown, least)
-        found += here or _from_threshold(run, part, shown)
+        found += here or _from_threshold(run, part, run.claim.statement.relations[part], shown)
     return min(found, key=lambda one: Decimal(one.amount), default=None)
 
 
 def refuted_in_general(run: Gathering, written: tuple[tree.Formula, ...]) -> Tightening | None:
-    """For a general statement: the least change of an inequality that a small instance refutes."""
-    found = []
-    for part, shown in zip(run.claim.statement.assertions, written, strict=False):
+    """For a general statement: the least change that fails at a named or a small instance."""
+    found: list[Tightening] = []
+    for index, (part, shown) in enumerate(
+        zip(run.claim.statement.assertions, written, strict=False)
+    ):
+        if isinstance(part.formula, tree.Relation) and isinstance(shown, tree.Relation):
+            found += _from_measurements(run, index, shown)
+            for route in (
+                run.claim.statement.routes if not tree.is_general(part.formula.right) else ()
+            ):
+                real = replace(part.formula, left=route)
+                found = found or _from_threshold(run, index, real, replace(shown, left=route))
         stated = quantifiers(part.formula)[0]
         if run.settings.effort is Effort.QUICK or not (
             _is_bound(stated) and _is_bound(quantifiers(shown)[0])
         ):
             continue
         relative = tree.quantity_side(stated).right != tree.ZERO
-        for amount in map(Decimal, _SEARCHED_IN_GENERAL):
-            changed = replace(part, formula=_tightened_within(part.formula, amount, relative))
+        least = min((Decimal(one.amount) for one in found), default=_MOST)
+        for amount in (one for one in map(Decimal, _SEARCHED_IN_GENERAL) if one < least):
+            changed = replace(
+                part, formula=_tightened_within(part.formula, stated, amount, relative)
+            )
             fault = _fault(pinned_assertion(changed, run.pinned), amount, run.settings.stored)
             if fault and fault.witness:
-                text = to_text(_tightened_within(shown, amount, relative))
+                text = to_text(_tightened_within(shown, stated, amount, relative))
                 found.append(Tightening(short(amount), relative, text, fault.witness.point))
                 break
     return min(found, key=lambda one: Decimal(one.amount), default=None)
@@ -100,18 +112,28 @@ def _is_bound(formula: tree.Formula) -> TypeGuard[tree.Relation]:
     return isinstance(formula, tree.Relation) and formula.operator not in ("==", "!=")
 
 
-def _tightened_within(formula: tree.Formula, amount: Decimal, relative: bool) -> tree.Formula:
+def _tightened_within(
+    formula: tree.Formula, stated: tree.Relation, amount: Decimal, relative: bool
+) -> tree.Formula:
     if isinstance(formula, tree.Quantifier):
-        return replace(formula, body=_tightened_within(formula.body, amount, relative))
+        return replace(formula, body=_tightened_within(formula.body, stated, amount, relative))
     assert isinstance(formula, tree.Relation)
-    return tightened(formula, amount, relative)
+    return _tightened(formula, stated, amount, relative)
 
 
-def tightened(
-    relation: tree.Relation, amount: Decimal, relative: bool, negative: bool | None = None
+def _tightened(
+    relation: tree.Relation,
+    stated: tree.Relation,
+    amount: Decimal,
+    relative: bool,
+    negative: bool | None = None,
 ) -> tree.Relation:
-    """Move the bound towards the quantity. `negative` is the bound's sign, where it is known."""
-    relation = tree.quantity_side(relation)
+    """Move the bound towards the quantity. `negative` is the bound's sign, where it is known.
+
+    `stated` tells which side is the bound, since a definition's name looks like a quantity.
+    """
+    if tree.quantity_side(stated) is not stated:
+        relation = tree.Relation(tree.FLIPPED[relation.operator], relation.right, relation.left)
     bound, size = relation.right, tree.Number(Fraction(amount))
     towards: tree.Operator = "-" if "<" in relation.operator else "+"
     if not relative:
@@ -124,7 +146,7 @@ def tightened(
 
 
 def _from_measurements(run: Gathering, part: int, shown: tree.Relation) -> Iterator[Tightening]:
-    stated = run.claim.statement.relations[part]
+    stated = cast(tree.Relation, run.claim.statement.parts[part])
     oriented = tree.quantity_side(stated)
     bounds = [
         ends(one.right if oriented is stated or one.is_bin else one.left)
@@ -139,27 +161,38 @@ def _from_measurements(run: Gathering, part: int, shown: tree.Relation) -> Itera
             if one.outcome is not Outcome.HELD or one.vacuous or is_asymptotic(one):
                 continue
             is_flipped = oriented is not stated and not one.is_bin
-            limit = _limit(run, _case_of(run, stated, one), one) if not one.is_bin else None
+            limit = None if one.is_bin else _limit(run, stated, one)
             with localcontext(context(60)):
                 move = _least_move(oriented.operator, one, is_flipped, limit)
             if move is not None:
                 amount, relative = move
-                text = to_text(tightened(shown, amount, relative, negative))
+                text = to_text(_tightened(shown, stated, amount, relative, negative))
                 yield Tightening(short(amount, 40), relative, text, one.at)
 
 
-def _case_of(run: Gathering, relation: tree.Relation, one: Measurement) -> Case:
-    return run.case(relation, {name: read_value(name, text) for name, text in one.at.items()})
-
-
-def _limit(run: Gathering, case: Case, one: Measurement) -> tuple[Decimal, Decimal] | None:
+def _limit(
+    run: Gathering, stated: tree.Relation, one: Measurement
+) -> tuple[Decimal, Decimal] | None:
     """The range beyond which a bound is false whatever the quantity, so that it tests nothing."""
     if one.tight and not one.estimates:
         return None
+    if run.claim.statement.is_general:
+        return _plain_range(tree.quantity_side(stated).left, one)
+    case = run.case(stated, {name: read_value(name, text) for name, text in one.at.items()})
     try:
         return ends(trivial_quantity(case.unrolled(), run.values).bounds())
     except Declined:
         return None
+
+
+def _plain_range(quantity: tree.Expr, one: Measurement) -> tuple[Decimal, Decimal] | None:
+    """A chance lies in [0, 1]. What else was seen above 0 is taken never to go below it."""
+    if min(ends(one.left)[0], ends(one.right)[0]) < 0:
+        return None
+    is_chance = isinstance(quantity, tree.Probability) or (
+        isinstance(quantity, tree.Expectation) and isinstance(quantity.operand, tree.Conditional)
+    )
+    return Decimal(0), Decimal(1 if is_chance else "inf")
 
 
 def _least_move(
@@ -197,14 +230,13 @@ def _from_search(
     middle = 0  # Most bounds in a proof are tight, so try the least change first.
     while amounts:
         amount = amounts[middle]
-        changed = replace(
-            run.claim.statement.problems[part], relation=tightened(stated, amount, relative)
-        )
+        moved = _tightened(stated, stated, amount, relative)
+        changed = replace(run.claim.statement.problems[part], relation=moved)
         witness = find_counterexample(pinned_problem(changed, run.pinned), thorough=False)
         if witness is None:
             amounts = amounts[middle + 1 :]
         else:
-            text = to_text(tightened(shown, amount, relative))
+            text = to_text(_tightened(shown, stated, amount, relative))
             found, amounts = (
                 [Tightening(short(amount), relative, text, witness.point)],
                 amounts[:middle],
@@ -213,9 +245,10 @@ def _from_search(
     return found
 
 
-def _from_threshold(run: Gathering, part: int, shown: tree.Relation) -> list[Tightening]:
+def _from_threshold(
+    run: Gathering, part: int, stated: tree.Relation, shown: tree.Relation
+) -> list[Tightening]:
     """For `P(error >= radius) <= delta`, where the event never happens: move the radius."""
-    stated = run.claim.statement.relations[part]
     cuts = [Decimal(cut) for cut in _THRESHOLD_CUTS]
     if _with_threshold(stated, cuts[0]) is None:
         return []

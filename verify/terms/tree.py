@@ -723,6 +723,8 @@ def replace_terms(node: N, replacements: Mapping[Expr, Expr]) -> N:
 def quantity_side(relation: Relation) -> Relation:
     """The same relation, with the measured quantity on the left and the bound on the right."""
     left, right = relation.left, relation.right
+    if is_general(left):
+        return relation
     has_only_right = terms(right) and not terms(left)
     is_numeral_left = not (free_names(left) or terms(left)) and free_names(right)
     if has_only_right or is_numeral_left:

@@ -48,3 +48,7 @@ Hint: TypeAlias = Use | Induct | Show
 def is_law(node: tree.Node) -> bool:
     """Whether a hint may give it for a random variable, which then stands for its density."""
     return isinstance(node, tree.Mixture) or getattr(node, "sort", None) is tree.Sort.LAW
+
+
+def body_of(value: Expr | Template) -> Expr:
+    return value.body if isinstance(value, Template) else value

@@ -21,12 +21,12 @@ from verify.prove.general.information import named_laws
 from verify.prove.general.information.goals import quantities
 from verify.prove.general.information.search import InformationSearch
 from verify.prove.general.information.transfer import in_densities
-from verify.prove.general.pages import Page, Proof
+from verify.prove.general.pages import Page, Proof, step_of
 from verify.prove.general.probability import hints as hints_of_chance
+from verify.prove.general.probability.concentration import NEAR_MISSES
 from verify.prove.general.probability.laws import add_laws
 from verify.prove.general.probability.measures import add_reweighed
 from verify.prove.general.probability.search import ChanceSearch
-from verify.prove.general.probability.tails import NEAR_MISSES
 from verify.prove.general.search import Exhausted, Search
 from verify.prove.general.writing import as_json, text
 from verify.terms import chance, shapes, tree
@@ -145,14 +145,14 @@ def _in_rounds(page: Page, search: Search) -> Proof | None:
 def _from_the_last_step(page: Page) -> Page | None:
     """Late in a long proof, a goal often follows from the last step, and the others drown it."""
     known = page.state.known
-    steps = list(dict.fromkeys(label.partition(".")[0] for label in known if label[0] == "k"))
+    steps = list(dict.fromkeys(step_of(label) for label in known if label[0] == "k"))
     if len(steps) < _MANY_STEPS:
         return None
     short = page.copy()
     short.passing |= {
         label
         for label, one in known.items()
-        if tree.is_general(one) and label.partition(".")[0] != steps[-1] and not _is_a_guard(one)
+        if tree.is_general(one) and step_of(label) != steps[-1] and not _is_a_guard(one)
     }
     return short
 

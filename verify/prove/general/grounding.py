@@ -46,7 +46,7 @@ def pattern_of(formula: Formula) -> Pattern:
             break
     names = {name for name, _ in variables}
     found = [one for one in occurrences(formula) if _names(one) & names]
-    strong = [one for one in found if not one.head.startswith(" ") or one.head == " sum"]
+    strong = [one for one in found if not one.is_operator or one.head == " sum"]
     is_enough = names <= set[str]().union(*map(_names, strong))
     return Pattern(tuple(variables), formula, tuple(strong if is_enough else found))
 
@@ -100,7 +100,7 @@ class Grounding:
                 body = tree.substitute(pattern.body, dict(zip(names, values, strict=True)))
             except CertificateError:  # A random value, for a constant under a mean.
                 continue
-            own = [one for one in occurrences(body) if not one.head.startswith(" ")]
+            own = [one for one in occurrences(body) if not one.is_operator]
             new = [one for one in own if one not in self.present]
             if own and new == own and not any(None in one.arguments for one in own):
                 continue
@@ -120,7 +120,7 @@ class Grounding:
                 self.waiting.add((label, values))  # Its range may be among the facts of this round.
                 continue
             self.tried.add((label, values))
-            is_loose = all(one.head.startswith(" ") for one in pattern.triggers)
+            is_loose = all(one.is_operator for one in pattern.triggers)
             if (
                 is_loose
                 and isinstance(body, Implication)
@@ -231,9 +231,7 @@ def _plain_values(formula: Formula, page: Page) -> Iterable[tuple[Expr, ...]]:
         & tree.free_names(page.state.goal) - logic.unknowns(formula).keys() - {formula.variable}
     )
     values = [formula.lower] * (is_small and not shapes.infinity_sign(formula.lower))
-    if formula.sort is Sort.REAL and not any(
-        one.head[0] != " " for one in pattern_of(formula).triggers
-    ):
+    if formula.sort is Sort.REAL and all(one.is_operator for one in pattern_of(formula).triggers):
         values += real_values(formula, page.state.goal)
     is_of_a_sum = any(None in one.arguments for one in pattern_of(formula).triggers)
     if is_of_a_sum or not pattern_of(formula).triggers:

@@ -87,7 +87,7 @@ def comes_first(page: Page) -> bool:
 
 def _speaks_of_two_steps(goal: Formula) -> bool:
     """A goal that links a member to the next is often the recurrence itself, in other words."""
-    members = [one for one in occurrences(goal) if one.head[0] != " "]
+    members = [one for one in occurrences(goal) if not one.is_operator]
     return any(
         first.head == second.head
         and a
@@ -148,7 +148,7 @@ def recurrences(page: Page) -> dict[tuple[str, int], Quantifier]:
             for place, index in enumerate(trigger.arguments):
                 before = index and seen.setdefault((trigger.head, place), index)
                 is_step = before and index and canonical.constant(polynomial(index - before))
-                if is_step and isinstance(formula, Quantifier) and trigger.head[0] != " ":
+                if is_step and isinstance(formula, Quantifier) and not trigger.is_operator:
                     found.setdefault((trigger.head, place), formula)
     return found
 
@@ -175,7 +175,7 @@ def _on_variable(page: Page, name: str, level: int) -> Proof | None:
         ZERO in one.arguments
         for fact in page.state.known.values()
         for one in occurrences(fact)
-        if one.head[0] != " "
+        if not one.is_operator
     )
     is_from_zero = is_from_zero or any(one.lower == ZERO for one in recurrences(page).values())
     if start == tree.ONE and is_from_zero and _indexes_a_recurrence(page, page.state.goal, name):
@@ -274,7 +274,7 @@ def _advanced(node: tree.N, families: Container[tuple[str, int]], steps: Expr) -
 
 def _order(fact: Formula) -> Fraction:
     """How many steps apart its members lie."""
-    triggers = [one for one in pattern_of(fact).triggers if one.head[0] != " "]
+    triggers = [one for one in pattern_of(fact).triggers if not one.is_operator]
     gaps = (
         canonical.constant(polynomial(a - b))
         for first, second in permutations(triggers, 2)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 
-from verify.claims.hints import Use
+from verify.claims.hints import Use, body_of
 from verify.kernel.general import lemmas
 from verify.kernel.general.canonical import canonical
 from verify.kernel.general.definedness import guarded
@@ -35,7 +35,7 @@ def apply(page: Page, hint: Use, *later: Formula) -> list[Formula] | None:
     missing, is_applied = list[Formula](), False
     targets = [page.state.goal, *later]
     matched = islice(matches(hint.lemma, hint.values, targets), _MOST_MATCHES)
-    bodies = [one.body if isinstance(one, Template) else one for one in hint.values.values()]
+    bodies = [body_of(one) for one in hint.values.values()]
     is_dear = has_real_power(hint.lemma.formula, hint.lemma.integers) or any(
         has_real_power(body, page.state.integers) for body in bodies
     )
@@ -88,17 +88,24 @@ def _restated(page: Page, hint: Use, wanted: Formula) -> bool:
 
 
 def whole_namesakes(page: Page, hint: Use) -> Values:
-    """A whole random variable is another term than the lemma's real one of the same name."""
+    """For the lemma's real variables that are whole here."""
+    return random_namesakes(
+        page, hint, lambda mine, theirs: mine.sort is Sort.WHOLE and theirs.sort is Sort.REAL
+    )
+
+
+def random_namesakes(
+    page: Page, hint: Use, is_wanted: Callable[[tree.Random, tree.Unknown], bool]
+) -> Values:
+    """A random variable may be another term than the lemma's variable of the same name."""
     ours = logic.unknowns(page.state.goal, *page.state.known.values())
     found: Values = {}
     for name, theirs in logic.unknowns(hint.lemma.formula, *hint.lemma.hypotheses).items():
         mine = ours.get(name)
-        is_whole = isinstance(mine, tree.Random) and mine.sort is Sort.WHOLE
         if (
-            mine
-            and is_whole
-            and theirs.sort is Sort.REAL
+            isinstance(mine, tree.Random)
             and len(mine.indices) == len(theirs.indices)
+            and is_wanted(mine, theirs)
         ):
             letters = tuple(f"{name}_{place}" for place in range(len(mine.indices)))
             member = replace(mine, indices=tuple(map(tree.Name, letters)))
@@ -175,7 +182,7 @@ def _lacking(page: Page, premises: Iterable[Formula]) -> list[Formula]:
 def _instance(page: Page, hint: Use, given: Values, general: dict[str, Sort]) -> list[Formula]:
     if not general:
         return at_values(page, hint, given)[0]
-    taken = page.state.names.union(*(_names(one) for one in given.values()))
+    taken = page.state.names.union(*(tree.free_names(body_of(one)) for one in given.values()))
     names = {name: tree.fresh(name, taken) for name in general}
     values = {**given, **{name: tree.variable(names[name], general[name]) for name in general}}
     of_numbers = _is_of_numbers(page, hint, given)
@@ -206,15 +213,11 @@ def _instance(page: Page, hint: Use, given: Values, general: dict[str, Sort]) ->
     return []
 
 
-def _names(value: Expr | Template) -> set[str]:
-    return tree.free_names(value.body if isinstance(value, Template) else value)
-
-
 def _is_of_numbers(page: Page, hint: Use, values: Mapping[str, Expr | Template]) -> bool:
     """Whether a lemma about vectors is wanted of numbers."""
     theirs = logic.unknowns(hint.lemma.formula, *hint.lemma.hypotheses)
     bodies = (
-        value.body if isinstance(value, Template) else value
+        body_of(value)
         for name, value in values.items()
         if name in theirs and theirs[name].sort is Sort.VECTOR
     )

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from verify.kernel.general import canonical, leaves, rules
-from verify.kernel.general.canonical import Polynomial, polynomial, written
+from verify.kernel.general.canonical import polynomial, written
 from verify.kernel.reading import CertificateError
 from verify.prove.general import classes, vectors
+from verify.prove.general.monomials import coefficient
 from verify.prove.general.occurrences import Occurrence, closed_parts, occurrences
 from verify.prove.general.pages import LIGHT, Page, Proof
 from verify.prove.general.ranges import oriented
@@ -41,10 +42,10 @@ def add_vertices(page: Page) -> None:
         if not is_vector(u) or any(isinstance(one, Applied) for one in tree.walk(bound)):
             continue
         value = polynomial(_gap_at(bound, u))
-        curvature = written(_coefficient(value, ((Dot(u, u), 1),)))
+        curvature = written(coefficient(value, ((Dot(u, u), 1),)))
         products = {atom: None for m in value for atom, _ in m if isinstance(atom, Dot)}
         slope = [
-            written(_coefficient(value, ((one, 1),))) * (one.right if one.left == u else one.left)
+            written(coefficient(value, ((one, 1),))) * (one.right if one.left == u else one.left)
             for one in products
             if tree.children(one).count(u) == 1
         ]
@@ -59,16 +60,11 @@ def add_optimality(page: Page, present: Iterable[Occurrence]) -> None:
     for label, bound in _bounds(page):
         u = tree.variable(bound.variable, bound.sort)
         value = polynomial(_gap_at(bound, u))
-        functions = [one for one in known if _coefficient(value, ((Applied(one, u), 1),))]
+        functions = [one for one in known if coefficient(value, ((Applied(one, u), 1),))]
         points = dict.fromkeys(p for one in functions for p in classes.points_of(one, present))
         for best in (one for one in list(points)[:_MOST_POINTS] if _is_attained(page, bound, one)):
             with suppress(CertificateError):
                 _add_for(page, label, functions, best, [one for one in points if one != best])
-
-
-def _coefficient(value: Polynomial, part: canonical.Monomial) -> Polynomial:
-    own = ((m, size) for m, size in value.items() if set(part) <= set(m))
-    return {tuple(pair for pair in m if pair not in part): size for m, size in own}
 
 
 def _gap_at(bound: Quantifier, point: Expr) -> Expr:
@@ -86,19 +82,19 @@ def _add_for(
     assert isinstance(bound, Quantifier)
     u = tree.variable(bound.variable, bound.sort)
     value = polynomial(_gap_at(bound, u))
-    curvature = written(_coefficient(value, next(iter(polynomial(_square(u))))))
+    curvature = written(coefficient(value, next(iter(polynomial(_square(u))))))
     if len(functions) == 1 and curvature == ZERO and "smooth" in known[f := functions[0]]:
         slope, size = tree.Gradient(f, best), known[f]["smooth"].arguments[0]
         claim = Relation("==", slope, ZERO)
         is_positive = page.attempt(Relation(">", size, ZERO), LIGHT)
-        way = _coefficient(value, ((Applied(f, u), 1),))
+        way = coefficient(value, ((Applied(f, u), 1),))
         step = slope / (size if is_positive else size + 1) * (1 if min(way.values()) > 0 else -1)
         inner = Page(page.prover, page.state.showing(claim))
         if not page.find(claim) and (proof := _from_points(inner, label, [f], best - step, best)):
             page.have(claim, proof)
         return
     for f in (one for one in functions if "strongly_convex" in known[one]):
-        weight = written(_coefficient(value, ((Applied(f, u), 1),)))
+        weight = written(coefficient(value, ((Applied(f, u), 1),)))
         curvature += weight * known[f]["strongly_convex"].arguments[0] / 2
     for point in others[:_MOST_POINTS] if polynomial(curvature) else ():
         _add_growth(page, label, functions, best, point, canonical.canonical(curvature))

@@ -21,6 +21,11 @@ class Occurrence(NamedTuple):
     head: str
     arguments: tuple[Expr | None, ...]
 
+    @property
+    def is_operator(self) -> bool:
+        """Its head then starts with a space, as no name can."""
+        return self.head.startswith(" ")
+
 
 def normal(node: tree.Node) -> tree.Node:
     if isinstance(node, tree.Formula):
@@ -97,3 +102,9 @@ def replaced(node: tree.N, old: Expr, new: Expr) -> tree.N:
     if node == old:
         return new  # type: ignore[return-value]
     return tree.map_children(node, lambda child: replaced(child, old, new))
+
+
+def replaced_outside_means(node: tree.N, old: Expr, new: Expr) -> tree.N:
+    if node == old or isinstance(node, tree.OverOutcomes):
+        return cast(tree.N, new) if node == old else node
+    return tree.map_children(node, lambda child: replaced_outside_means(child, old, new))

@@ -100,6 +100,10 @@ class Page:
             return proof
         return self.prover.prove(self._lasting().showing(formula), level)
 
+    def is_undecided(self, test: Formula) -> bool:
+        """Whether neither it nor its opposite is evident."""
+        return not (self.attempt(test, EVIDENT) or self.attempt(logic.negated(test), EVIDENT))
+
     def _lasting(self) -> State:
         known = {label: one for label, one in self.state.known.items() if label not in self.passing}
         return replace(self.state, known=known) if self.passing else self.state
@@ -251,7 +255,7 @@ class Page:
         for step, gives in reversed(self.entries):
             if gives is None or gives & uses:
                 label = step.steps[0]["as"]
-                uses = {one for one in uses if one.partition(".")[0] != label} | step.uses
+                uses = {one for one in uses if step_of(one) != label} | step.uses
                 steps[:0] = step.steps
                 names |= step.names
         return Proof(steps, frozenset(uses), frozenset(names))
@@ -280,7 +284,7 @@ class Verbatim(NamedTuple):
 
 def without(proof: Proof, label: str) -> Proof:
     """Once `label` is supplied by the step around it."""
-    outer = (one for one in proof.uses if one.partition(".")[0] != label)
+    outer = (one for one in proof.uses if step_of(one) != label)
     return proof._replace(uses=frozenset(outer))
 
 
@@ -297,3 +301,8 @@ def _as_observed(lemma: Formula, name: str, value: Expr | Template) -> Expr | Te
     theirs = logic.unknowns(lemma).get(name)
     is_number = isinstance(theirs, tree.Random) and theirs.sort is tree.Sort.REAL
     return tree.Joint((value,)) if is_number else value
+
+
+def step_of(label: str) -> str:
+    """The label of the step that gave this fact: `k3` for its part `k3.2`."""
+    return label.partition(".")[0]

@@ -149,8 +149,9 @@ def by_known_rows(page: Page, level: int) -> Proof | None:
 
 def _lines(node: tree.Node) -> set[_Line]:
     """Each matrix that is summed along a row or a column, and which of its indices run."""
-    found = ((one.head, tuple(at is None for at in one.arguments)) for one in occurrences(node))
-    return {(head, runs) for head, runs in found if head[0] != " " and len(set(runs)) == 2}
+    members = (one for one in occurrences(node) if not one.is_operator)
+    found = ((one.head, tuple(at is None for at in one.arguments)) for one in members)
+    return {(head, runs) for head, runs in found if len(set(runs)) == 2}
 
 
 def by_triangles(page: Page, level: int) -> Proof | None:

@@ -23,11 +23,11 @@ def in_the_goal(page: Page) -> list[Formula]:
         for part in parts
         if tree.free_names(part.condition) <= page.state.integers or not is_open(part.condition)
     )
-    return [test for test in tests if _is_undecided(page, test)]
+    return [test for test in tests if page.is_undecided(test)]
 
 
 def on_indices(page: Page) -> list[Formula]:
-    doubts = (test for test in page.doubts if _is_undecided(page, test))
+    doubts = (test for test in page.doubts if page.is_undecided(test))
     return list(dict.fromkeys([*in_the_goal(page), *doubts]))
 
 
@@ -44,7 +44,7 @@ def between_equations(page: Page) -> Iterator[Formula]:
         ):
             signs = {one.operator for one in shapes.comparisons(logic.as_comparisons(formula))}  # type: ignore[arg-type]
             if "==" in signs and tree.is_general(formula) and not is_about_a_power(formula):
-                undecided = [part for part in formula.parts if _is_undecided(page, part)]
+                undecided = [part for part in formula.parts if page.is_undecided(part)]
                 yield from undecided[
                     : not any(page.attempt(part, EVIDENT) for part in formula.parts)
                 ]
@@ -55,7 +55,7 @@ def between_quantifiers(page: Page) -> Iterator[Formula]:
     for formula in page.state.known.values():
         match formula:
             case tree.Connective(_, (first, *_)) | Implication(first):
-                if not is_open(formula) and _is_undecided(page, first):
+                if not is_open(formula) and page.is_undecided(first):
                     yield first
 
 
@@ -68,14 +68,14 @@ def settling(page: Page) -> list[Formula]:
         if isinstance(one, Implication) and isinstance(one.premise, tree.Relation)
         if goal in map(canonical_formula, shapes.conjuncts(one.conclusion))
     )
-    return list(islice((test for test in tests if _is_undecided(page, test)), 1))
+    return list(islice((test for test in tests if page.is_undecided(test)), 1))
 
 
 def at_guards(page: Page) -> list[Formula]:
     """The premise of each known implication that `is_guarded`."""
     known = (one for one in page.state.known.values() if isinstance(one, Implication))
     tests = (one.premise for one in known if is_open(one) and is_guarded(page, one))
-    return [test for test in dict.fromkeys(tests) if _is_undecided(page, test)]
+    return [test for test in dict.fromkeys(tests) if page.is_undecided(test)]
 
 
 def is_guarded(page: Page, formula: Formula) -> bool:
@@ -83,7 +83,3 @@ def is_guarded(page: Page, formula: Formula) -> bool:
     if not isinstance(formula, Implication) or not conditions(formula.conclusion):
         return False
     return not tree.free_names(formula.premise) <= page.state.integers
-
-
-def _is_undecided(page: Page, test: Formula) -> bool:
-    return not (page.attempt(test, EVIDENT) or page.attempt(logic.negated(test), EVIDENT))

@@ -12,9 +12,10 @@ from fractions import Fraction
 from itertools import combinations, islice, permutations
 
 from verify.kernel.general import canonical, leaves
-from verify.kernel.general.canonical import Polynomial, polynomial, written
+from verify.kernel.general.canonical import polynomial, written
 from verify.prove.general import ranges
 from verify.prove.general.cancelling import cancelled, exponents
+from verify.prove.general.monomials import coefficient
 from verify.prove.general.occurrences import body_at, closed_parts, ranged_atoms, replaced, summand
 from verify.prove.general.pages import DIRECT, EVIDENT, LIGHT, Page, Proof
 from verify.prove.general.reduction import choose_rewrites
@@ -132,7 +133,7 @@ def _less_known(page: Page, gap: Expr) -> Iterator[Expr]:
         if not outer_sums(written(known)) or len(known) < 2:
             continue
         for monomial in [m for m in known if m][:3]:
-            factor = _quotient(value, monomial)
+            factor = coefficient(value, monomial)
             if factor and not ranged_atoms(written(factor)):
                 factor = canonical.scaled(factor, 1 / known[monomial])
                 if fact.operator == "==" or any(size > 0 for size in factor.values()):
@@ -142,11 +143,6 @@ def _less_known(page: Page, gap: Expr) -> Iterator[Expr]:
                 size = known.get(((name, 1),))
                 tight = name - written(canonical.scaled(known, 1 / size)) if size else name
                 yield canonical.canonical(replaced(gap, name, tight))
-
-
-def _quotient(value: Polynomial, divisor: canonical.Monomial) -> Polynomial:
-    own = ((m, size) for m, size in value.items() if set(divisor) <= set(m))
-    return {tuple(pair for pair in m if pair not in divisor): size for m, size in own}
 
 
 def _terms(

@@ -11,7 +11,7 @@ from verify.prove.general.information import entropies
 from verify.prove.general.information.goals import as_numbers, closed_quantities
 from verify.prove.general.pages import DIRECT, LIGHT, Data, Page, Proof, closing
 from verify.prove.general.probability import moves
-from verify.prove.general.probability.restating import laws_of
+from verify.prove.general.probability.restating import stated_laws
 from verify.terms import chance, tree
 from verify.terms.tree import Distributed, Divergence, Expr, Information
 
@@ -34,7 +34,7 @@ def close(page: Page, level: int) -> Proof | None:
 
 
 def _add_radius(page: Page, about: Expr, told: Expr, given: Expr) -> bool:
-    for label, stated in laws_of(page, told):
+    for label, stated in stated_laws(page, told):
         moves.add_instances(page, told)
         for gap, bound in _bounds(page, stated):
             wanted = Distributed(stated.variable, gap.left, stated.given)

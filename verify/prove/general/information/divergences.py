@@ -21,8 +21,8 @@ from verify.prove.general.information.goals import (
     stated,
 )
 from verify.prove.general.information.pointwise import divergences_in, is_supremum, laws_of
+from verify.prove.general.monomials import grouped, ratio, tidy
 from verify.prove.general.pages import DIRECT, LIGHT, Page, Proof, closing
-from verify.prove.general.probability.moves import grouped, ratio, tidy
 from verify.terms import logic, shapes, tree
 from verify.terms.tree import ONE, Divergence, Expr, Relation
 

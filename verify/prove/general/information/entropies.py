@@ -26,10 +26,10 @@ from verify.prove.general.information.variables import (
     random_names,
     whole_range,
 )
+from verify.prove.general.monomials import grouped, tidy
 from verify.prove.general.occurrences import body_at, ranged_atoms
 from verify.prove.general.pages import DIRECT, EVIDENT, LIGHT, Page, Proof, closing
-from verify.prove.general.probability.bounds import sign_of
-from verify.prove.general.probability.moves import grouped, tidy
+from verify.prove.general.probability.bounds import shown_sign
 from verify.terms import logic, shapes, tree
 from verify.terms.tree import ONE, ZERO, Defined, Expr, Information, Relation
 
@@ -149,7 +149,7 @@ def finite(page: Page, level: int) -> Proof | None:
             program.variables.show_finite(term)
     if (proof := trial.finish(EVIDENT)) or level <= DIRECT or page.is_marked(_INDUCTION):
         return proof
-    return next(filter(None, _by_induction(page, page.state.goal, level)), None)
+    return next(filter(None, _by_induction(page, page.state.goal)), None)
 
 
 def _by_few_values(page: Page, terms: list[Expr]) -> Proof | None:
@@ -191,7 +191,7 @@ def close(page: Page, level: int) -> Proof | None:
     if proof := as_numbers(page, LIGHT) or _by_the_program(page.copy(), level):
         return proof
     if isinstance(goal, Relation) and not page.is_marked(_INDUCTION):
-        proof = next(filter(None, _by_induction(page, goal, level)), None)
+        proof = next(filter(None, _by_induction(page, goal)), None)
     if proof or level <= DIRECT:
         return proof
     summed = [chances.add_sum(page, term) for term in _informations(goal)]
@@ -231,7 +231,7 @@ def _unscaled(page: Page, gap: Expr) -> Expr:
     """Without a factor, such as 1/log(N), that its first information has."""
     groups = grouped(polynomial(gap), lambda atom: isinstance(atom, Information))
     size = next((size for core, size in groups.items() if core != ONE), ONE)
-    if tree.free_names(size) and len(polynomial(size)) == 1 and (sign := sign_of(page, size)):
+    if tree.free_names(size) and len(polynomial(size)) == 1 and (sign := shown_sign(page, size)):
         return tidy(gap / size * sign)
     return gap
 
@@ -252,7 +252,7 @@ def _add_last_terms(page: Page) -> list[tree.Formula]:
     return found
 
 
-def _by_induction(page: Page, goal: tree.Formula, level: int) -> Iterator[Proof | None]:
+def _by_induction(page: Page, goal: tree.Formula) -> Iterator[Proof | None]:
     """The same goal for each shorter slice, with the hypotheses as they are."""
     slices = (one for one in parts_of(*_informations(goal)) if isinstance(one, tree.Slice))
     for lower, upper in dict.fromkeys((one.lower, one.upper) for one in slices):

@@ -9,7 +9,7 @@ from dataclasses import replace
 from verify.kernel.general import rules, sorting
 from verify.kernel.general.leaves import is_open
 from verify.kernel.reading import CertificateError
-from verify.prove.general.pages import DIRECT, Data, Page, Proof
+from verify.prove.general.pages import DIRECT, Data, Page, Proof, step_of
 from verify.prove.general.writing import as_json
 from verify.terms import chance, shapes, tree
 from verify.terms.tree import Expr, Formula
@@ -81,7 +81,7 @@ def at_indices(page: Page, *nodes: tree.Node) -> None:
 def by_step(page: Page, data: Data, *names: str) -> dict[str, Formula]:
     """What a rule of the kernel makes known. A step that makes new `names` must stay."""
     after = rules.ON_THE_GOAL[data["rule"]](page.state, as_json(data) | {"as": "new"})
-    said = [one for label, one in after.known.items() if label.partition(".")[0] == "new"]
+    said = [one for label, one in after.known.items() if step_of(label) == "new"]
     kept = {label: one for label, one in page.state.known.items() if label in after.known}
     page.state, count = replace(page.state, known=kept), len(page.entries)
     found = page.learn(Proof([data], names=frozenset(names)), shapes.joined("and", said))

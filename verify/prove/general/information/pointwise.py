@@ -16,9 +16,10 @@ from verify.language import declared
 from verify.library import DIVERGENCES
 from verify.prove.general import ranges
 from verify.prove.general.information.goals import IN_DENSITIES, by_step, closed_quantities
+from verify.prove.general.monomials import grouped
 from verify.prove.general.pages import DIRECT, EVIDENT, LIGHT, Page, Proof, closing, without
 from verify.prove.general.probability.dependence import by_rule
-from verify.prove.general.probability.moves import at_an_outcome, grouped
+from verify.prove.general.probability.moves import at_an_outcome
 from verify.terms import chance, logic, tree
 from verify.terms.tree import ONE, ZERO, Call, Defined, Divergence, Expr, Relation, Surely
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import cast
 
-from verify.claims.hints import Use, is_law
+from verify.claims.hints import Use, body_of, is_law
 from verify.kernel.general.definedness import conditions
 from verify.prove.general.information.goals import IN_DENSITIES, by_step
 from verify.prove.general.information.pointwise import (
@@ -51,7 +51,7 @@ def in_densities(page: Page, hint: Use) -> Use:
 
 def _laws(hint: Use) -> dict[str, Expr]:
     theirs = logic.unknowns(hint.lemma.formula, *hint.lemma.hypotheses)
-    bodies = {k: one.body if isinstance(one, Template) else one for k, one in hint.values.items()}
+    bodies = {k: body_of(one) for k, one in hint.values.items()}
     return {
         name: body
         for name, body in bodies.items()

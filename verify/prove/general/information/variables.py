@@ -9,7 +9,7 @@ from itertools import combinations
 
 from verify.kernel.general import canonical
 from verify.kernel.general.canonical import polynomial, variables_of
-from verify.language.printing import to_text
+from verify.language.printing import quantifiers, to_text
 from verify.prove.general.information import shannon
 from verify.prove.general.information.goals import by_step
 from verify.prove.general.information.shannon import Chain, Triple, members
@@ -156,9 +156,7 @@ class Variables:
 
 def _has(formula: Formula, kind: type) -> bool:
     """Whether it says so, and not just as a part of an axiom."""
-    while isinstance(formula, tree.Quantifier):
-        formula = formula.body
-    return isinstance(formula, kind)
+    return isinstance(quantifiers(formula)[0], kind)
 
 
 def _overlap(first: Expr, second: Expr) -> bool:

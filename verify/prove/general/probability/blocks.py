@@ -6,7 +6,7 @@ from verify.kernel.general.leaves import is_of_wholes
 from verify.prove.general.pages import DIRECT, EVIDENT, LIGHT, Page, Proof
 from verify.prove.general.probability import dependence
 from verify.prove.general.probability.moves import variables_of
-from verify.terms import logic, tree
+from verify.terms import tree
 from verify.terms.tree import Determined, Independent, Joint, Relation, Slice, Template
 
 
@@ -16,7 +16,7 @@ def independent(page: Page, goal: Independent) -> Proof | None:
         return None
     names, count = {one.name for one in variables_of(goal.members)}, len(page.state.known)
     if (order := _order(page, goal)) is not None:
-        if _is_open(page, order):
+        if page.is_undecided(order):
             return page.by_cases(order, DIRECT)
         page.show(Relation(">", order.left, order.right), LIGHT)
     for fact in list(page.state.known.values()):
@@ -43,10 +43,6 @@ def _order(page: Page, goal: Independent) -> Relation | None:
     return None
 
 
-def _is_open(page: Page, test: Relation) -> bool:
-    return not (page.attempt(test, EVIDENT) or page.attempt(logic.negated(test), EVIDENT))
-
-
 def determined(page: Page, goal: Determined) -> Proof | None:
     """Take cases on a condition on indices. Two that differ lie in one order or the other."""
     match goal.term:
@@ -57,7 +53,7 @@ def determined(page: Page, goal: Determined) -> Proof | None:
         case _:
             return None
     for case in (Relation("<", left, right), Relation(">", left, right)):
-        if _is_open(page, case):
+        if page.is_undecided(case):
             return page.by_cases(case, DIRECT)
     value = then if page.attempt(test, EVIDENT) else otherwise
     page.cite("equal to a determined variable", LIGHT, X=goal.term, Y=value, H=goal.given)

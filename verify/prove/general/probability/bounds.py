@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from verify.kernel.general import canonical, leaves
 from verify.kernel.general.canonical import Polynomial, polynomial, written
 from verify.library import FUNCTIONS
-from verify.prove.general import ranges
+from verify.prove.general import monomials, ranges
+from verify.prove.general.monomials import grouped, moving, tidy
 from verify.prove.general.occurrences import body_at
 from verify.prove.general.pages import EVIDENT, LIGHT, Page
 from verify.prove.general.probability import moves
-from verify.prove.general.probability.moves import grouped, moving, tidy
 from verify.prove.general.reduction import choose_rewrites
 from verify.terms import chance, shapes, tree
 from verify.terms.sorts import is_vector
@@ -21,7 +21,7 @@ from verify.terms.tree import ONE, ZERO, Call, Expr, Relation
 UPPER, LOWER = 1, -1
 
 
-def sign_of(page: Page, term: Expr) -> int:
+def shown_sign(page: Page, term: Expr) -> int:
     """1 or -1 if it is not negative or not positive, and otherwise 0."""
     if (value := canonical.constant(polynomial(term))) is not None:
         return 1 if value >= 0 else -1
@@ -60,7 +60,7 @@ class Bounds:
         for core, size in grouped(value, self.varies).items():
             if core == ONE:
                 parts.append(size)
-            elif sign := sign_of(self.page, size):
+            elif sign := shown_sign(self.page, size):
                 if (bound := self._of_core(core, side * sign)) is None:
                     return None
                 parts.append(size * bound)
@@ -89,8 +89,8 @@ class Bounds:
         own = moving(value, self.varies)
         for gap in self._gaps() if own else ():
             theirs = moving(gap, self.varies)
-            factor = moves.ratio(own, theirs, self.varies)
-            if factor is not None and sign_of(self.page, factor) == -side:
+            factor = monomials.ratio(own, theirs, self.varies)
+            if factor is not None and shown_sign(self.page, factor) == -side:
                 return tidy(
                     written(value) - written(own) - factor * (written(gap) - written(theirs))
                 )
@@ -112,7 +112,7 @@ class Bounds:
     def _of_core(self, core: Expr, side: int) -> Expr | None:
         if found := self._known(polynomial(core), side):
             return found
-        factors = moves.factors_of(core)
+        factors = monomials.factors_of(core)
         if all(map(chance.is_indicator, factors)):
             return ONE if side > 0 else ZERO
         if len(factors) == 1:
@@ -122,7 +122,7 @@ class Bounds:
         ends = [self.both(one) for one in factors]
         if not all(ends):
             return None
-        if all(sign_of(self.page, one[0]) > 0 for one in ends if one):
+        if all(shown_sign(self.page, one[0]) > 0 for one in ends if one):
             return shapes.product([one[side > 0] for one in ends if one])
         return shapes.product([_size(*one) for one in ends if one]) * side
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from verify.kernel.general.canonical import canonical, polynomial
+from verify.prove.general import monomials
 from verify.prove.general.pages import DIRECT, LIGHT, Page
 from verify.prove.general.probability import moves
 from verify.prove.general.probability.dependence import as_function
@@ -51,7 +52,7 @@ def _slope(curve: Expr, point: Expr) -> Expr:
 
 def add_averaged(page: Page, gap: Expr, level: int) -> bool:
     """For a gap E[Y] - E[g(E[X given H])], from the same of the means given H."""
-    groups = moves.grouped(polynomial(gap), moves.has_mean)
+    groups = monomials.grouped(polynomial(gap), moves.has_mean)
     terms = {one: size for one, size in groups.items() if isinstance(one, Expectation)}
     inner = {mean for one in terms for mean in moves.means(one.operand) if tree.is_random(mean)}
     if len(terms) != 2 or len(inner) != 1 or not isinstance(mean := inner.pop(), Expectation):

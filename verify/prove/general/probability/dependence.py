@@ -10,6 +10,7 @@ from verify.kernel.general import outcomes
 from verify.kernel.general.canonical import canonical
 from verify.kernel.reading import CertificateError
 from verify.prove.general.grounding import pattern_of
+from verify.prove.general.occurrences import replaced_outside_means
 from verify.prove.general.pages import EVIDENT, LIGHT, Data, Page, Proof, closing
 from verify.prove.general.probability.moves import add_instances, sure_relations, variables_of
 from verify.prove.general.writing import as_json
@@ -224,12 +225,7 @@ def as_function(term: Expr, variable: Expr) -> Template:
     name = tree.fresh("u", tree.free_names(term))
     value = tree.Unknown(name, tree.Sort.VECTOR) if is_vector(variable) else Name(name)
 
-    def changed(node: tree.Node) -> tree.Node:
-        if node == variable or isinstance(node, tree.OverOutcomes):
-            return value if node == variable else node
-        return tree.map_children(node, changed)
-
-    return Template((name,), changed(term))  # type: ignore[arg-type]
+    return Template((name,), replaced_outside_means(term, variable, value))
 
 
 def only_variable(term: Expr) -> tree.Random | None:

@@ -8,9 +8,10 @@ from itertools import islice
 from verify.kernel.general import leaves
 from verify.kernel.general.canonical import polynomial, written
 from verify.prove import elementary
+from verify.prove.general.monomials import grouped, tidy
 from verify.prove.general.occurrences import atoms
 from verify.prove.general.pages import EVIDENT, LIGHT, Page, Proof, Verbatim, closing
-from verify.prove.general.probability.moves import by_lemma, grouped, has_mean, tidy
+from verify.prove.general.probability.moves import by_lemma, has_mean
 from verify.prove.general.reduction import Reduction, reduced
 from verify.terms import shapes, tree
 from verify.terms.sequent import Sequent

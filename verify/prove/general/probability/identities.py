@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 
 from verify.kernel.general import canonical, leaves
 from verify.kernel.general.canonical import polynomial, written
-from verify.prove.general import ranges
+from verify.prove.general import monomials, ranges
+from verify.prove.general.monomials import as_one_sum, factors_of, product
 from verify.prove.general.occurrences import body_at, summand
 from verify.prove.general.pages import DIRECT, LIGHT, Page
 from verify.prove.general.probability import dependence, laws, moves
 from verify.prove.general.probability.integrability import conditions_at_hand, halves
-from verify.prove.general.probability.moves import as_one_sum, by_lemma, factors_of, means, product
+from verify.prove.general.probability.moves import by_lemma, means
 from verify.prove.general.probability.peeling import peeled
 from verify.prove.general.reduction import choose_rewrites
 from verify.terms import chance, logic, shapes, tree
@@ -70,7 +71,7 @@ def _of_mean(page: Page, mean: Expectation) -> bool:
     if mean.given != NOTHING:
         return _given(page, term, mean.given, is_free)
     _add_opposite(page, term)
-    if (plain := moves.tidy(term)) != term and moves.averaged(page, term - plain, "==", LIGHT):
+    if (plain := monomials.tidy(term)) != term and moves.averaged(page, term - plain, "==", LIGHT):
         return True
     if (shorter := peeled(page, term)) is not None:
         return moves.averaged(page, term - shorter, "==", LIGHT)
@@ -235,7 +236,7 @@ def _of_a_product(page: Page, term: Expr) -> bool:
 def _as_product(term: Expr) -> Iterator[tuple[Expr, Expr]]:
     """An exponential of a sum, or the indicator of an intersection, as two factors."""
     match term:
-        case tree.Call("exp", (inside,)) if len(own := moves.moving(polynomial(inside))) > 1:
+        case tree.Call("exp", (inside,)) if len(own := monomials.moving(polynomial(inside))) > 1:
             for monomial, size in own.items():
                 first = written({monomial: size})
                 yield tree.Call("exp", (first,)), tree.Call("exp", (inside - first,))

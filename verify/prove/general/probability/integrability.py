@@ -9,12 +9,13 @@ from itertools import chain, count
 
 from verify.kernel.general import canonical, outcomes
 from verify.kernel.general.canonical import canonical_formula, polynomial
-from verify.prove.general import ranges
+from verify.prove.general import monomials, ranges
+from verify.prove.general.monomials import factors_of, product
 from verify.prove.general.occurrences import closed_parts, summand
 from verify.prove.general.pages import DIRECT, EVIDENT, LIGHT, Page, Proof
 from verify.prove.general.probability import dependence, laws, moves
 from verify.prove.general.probability.bounds import Bounds
-from verify.prove.general.probability.moves import by_lemma, factors_of, product
+from verify.prove.general.probability.moves import by_lemma
 from verify.prove.general.probability.peeling import peeled
 from verify.terms import shapes, tree
 from verify.terms.sorts import is_vector
@@ -52,7 +53,9 @@ def _as_a_multiple(page: Page, term: Expr) -> Proof | None:
     """A sum may be integrable though its terms are not."""
     value = polynomial(term)
     for known in list(page.state.known.values()) if len(value) > 1 else ():
-        if isinstance(known, Integrable) and (size := moves.ratio(value, polynomial(known.term))):
+        if isinstance(known, Integrable) and (
+            size := monomials.ratio(value, polynomial(known.term))
+        ):
             _cite("integrable combination", term, a=size, X=known.term, b=ZERO, Y=known.term)(page)
             return page.finish(EVIDENT)
     return None
@@ -155,7 +158,7 @@ def _by_form(term: Expr) -> Iterator[_Way]:
             yield _cite("integrable size", inside, X=inside)
         case Call("max" | "min" as kind, (first, second)):
             yield _lemma(f"{kind}-of-two", X=first, Y=second)
-        case Call("exp", (inside,)) if found := moves.as_one_sum(inside):
+        case Call("exp", (inside,)) if found := monomials.as_one_sum(inside):
             yield _lemma("exponential-of-sum", X=found[0], m=found[1], n=found[2], c=found[3])
         case tree.Fold("prod", _, _, lower, upper):
             yield _lemma("product-of-independent", X=summand(term), m=lower, n=upper)
@@ -205,7 +208,7 @@ def _bounded(page: Page, factor: Expr, rest: Expr) -> object:
 def _bounded_exponential(page: Page, term: Expr) -> object:
     if not (isinstance(term, Call) and term.function == "exp"):
         return None
-    variable, rate, rest = moves.as_a_line(term.arguments[0])
+    variable, rate, rest = monomials.as_a_line(term.arguments[0])
     if (ends := Bounds(page).both(variable)) is None:
         return None
     return by_lemma(page, "bounded-exponential", X=variable, s=rate, c=rest, a=ends[0], b=ends[1])

@@ -19,7 +19,7 @@ from verify.prove.general.probability.moves import (
     sure_relations,
 )
 from verify.prove.general.reduction import Reduction
-from verify.terms import logic, shapes, tree
+from verify.terms import shapes, tree
 from verify.terms.sequent import Sequent
 from verify.terms.tree import Expr, Relation
 
@@ -63,8 +63,7 @@ def by_its_cases(page: Page, level: int) -> Proof | None:
     """Where a mean has one formula on each side of a point, as at the ends of a law's range."""
     names = tree.free_names(page.state.goal)
     for test in page.prover.memory.get(_CASES, ()):
-        sides = (test, logic.negated(test))
-        if tree.free_names(test) <= names and not any(page.attempt(one, EVIDENT) for one in sides):
+        if tree.free_names(test) <= names and page.is_undecided(test):
             return page.by_cases(test, level)
     return None
 

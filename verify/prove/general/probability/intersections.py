@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from verify.prove.general import ranges
+from verify.prove.general import monomials, ranges
 from verify.prove.general.occurrences import summand
 from verify.prove.general.pages import DIRECT, Page
 from verify.prove.general.probability import moves
-from verify.prove.general.probability.bounds import sign_of
+from verify.prove.general.probability.bounds import shown_sign
 from verify.terms import chance, logic, tree
 from verify.terms.tree import ONE, ZERO, Expr, Formula, Quantifier, Relation, Template
 
@@ -50,8 +50,10 @@ def _intersections(page: Page, mean: Expr) -> Iterator[tuple[Expr, Quantifier]]:
 
 
 def _of_an_extreme(page: Page, event: Relation) -> Quantifier | None:
-    core, size, rest = moves.as_a_line(ranges.oriented(event))
-    if not (isinstance(core, tree.Fold) and core.kind != "prod" and (sign := sign_of(page, size))):
+    core, size, rest = monomials.as_a_line(ranges.oriented(event))
+    if not (
+        isinstance(core, tree.Fold) and core.kind != "prod" and (sign := shown_sign(page, size))
+    ):
         return None
     each = Relation(">=" if "=" in event.operator else ">", size * core.body + rest, ZERO)
     every = Quantifier("all", each, core.variable, tree.Sort.WHOLE, core.lower, core.upper)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from verify.kernel.general import outcomes
 from verify.kernel.general.canonical import polynomial
 from verify.kernel.reading import CertificateError
+from verify.prove.general import monomials
 from verify.prove.general.pages import DIRECT, LIGHT, Page, closing
 from verify.prove.general.probability import dependence, moves
 from verify.prove.general.probability.integrals import add_random_value, add_value
@@ -64,7 +65,7 @@ def add_mean(page: Page, term: Expr) -> bool:
         return False
     function = dependence.as_function(term, variable)
     for label, one in list(page.state.known.items()):
-        if isinstance(one, Distributed) and moves.tidy(one.variable) == variable:
+        if isinstance(one, Distributed) and monomials.tidy(one.variable) == variable:
             if isinstance(one.law, tree.Categorical):
                 if _is_one_value(term):
                     return False  # The law gives its chance, and the sum would name it again.
@@ -86,7 +87,7 @@ def _is_one_value(term: Expr) -> bool:
         case tree.Conditional(tree.Relation("==", gap)):
             return all(
                 isinstance(one, tree.Random) or one == tree.ONE
-                for one in moves.grouped(polynomial(gap))
+                for one in monomials.grouped(polynomial(gap))
             )
     return False
 

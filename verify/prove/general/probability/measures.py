@@ -14,6 +14,7 @@ from verify.kernel.general.rules import ON_THE_GOAL
 from verify.kernel.reading import CertificateError
 from verify.language import declared
 from verify.prove.elementary import find_certificate
+from verify.prove.general import monomials
 from verify.prove.general.occurrences import closed_parts
 from verify.prove.general.pages import DIRECT, EVIDENT, LIGHT, Data, Page, Proof, Verbatim, closing
 from verify.prove.general.probability import moves
@@ -156,9 +157,9 @@ def _values(new: Expr, old: Expr, member: tree.Random, index: str) -> Iterator[E
         own = {one for one in moves.variables_of(theirs) if one.name == member.name}
         if len(own) != 1 or not isinstance(place := (one := own.pop()).indices[0], Name):
             continue
-        size = moves.grouped(polynomial(theirs)).get(one)
+        size = monomials.grouped(polynomial(theirs)).get(one)
         if size is not None and not tree.is_random(step := canonical(mine - theirs)):
-            value = one + (step if chance.is_indicator(size) else moves.tidy(step / size))
+            value = one + (step if chance.is_indicator(size) else monomials.tidy(step / size))
         elif theirs == one:
             value = mine
         else:

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from fractions import Fraction
 from functools import lru_cache
 
+from verify.claims.hints import body_of
 from verify.kernel.general import canonical, lemmas, outcomes
-from verify.kernel.general.canonical import Monomial, Polynomial, polynomial, written
+from verify.kernel.general.canonical import polynomial
 from verify.language import shelf
-from verify.prove.general.cancelling import cancelled
+from verify.language.printing import quantifiers
 from verify.prove.general.grounding import Grounding, pattern_of
-from verify.prove.general.occurrences import body_at, normal
-from verify.prove.general.pages import DIRECT, EVIDENT, LIGHT, Page, Proof
+from verify.prove.general.monomials import moving, ratio
+from verify.prove.general.occurrences import normal
+from verify.prove.general.pages import DIRECT, EVIDENT, LIGHT, Page, Proof, step_of
 from verify.terms import chance, logic, shapes, tree
 from verify.terms.sorts import is_vector
 from verify.terms.tree import (
     NOTHING,
-    ONE,
     ZERO,
     Expectation,
     Expr,
@@ -45,9 +45,9 @@ def at_an_outcome(page: Page, finish: Callable[[Page], Proof | None]) -> Proof |
     inner.mark(AT_AN_OUTCOME)
     if (proof := finish(inner)) is None:
         return None
-    roots = {one.partition(".")[0] for one in proof.uses}
+    roots = {step_of(one) for one in proof.uses}
     used = {label: new for label, new in labels.items() if new in roots}
-    outer = {one for one in proof.uses if one.partition(".")[0] not in used.values()}
+    outer = {one for one in proof.uses if step_of(one) not in used.values()}
     steps = [{"rule": "surely", "open": used}, *proof.steps]
     return page.closed_by(Proof(steps, frozenset(outer | used.keys()), proof.names))
 
@@ -90,7 +90,7 @@ def by_lemma(
     """Apply a lemma of the library. Returns what it says."""
     if name not in shelf.entries():
         return None
-    bodies = (one.body if isinstance(one, Template) else one for one in values.values())
+    bodies = map(body_of, values.values())
     found = page.apply(
         {"library": name}, shelf.lemma(name), not any(map(is_vector, bodies)), values, level
     )
@@ -197,52 +197,6 @@ def variables_of(node: tree.Node) -> list[tree.Random]:
     return [node, *inner] if isinstance(node, tree.Random) else inner
 
 
-def moving(value: Polynomial, varies: Callable[[Expr], bool] = tree.is_random) -> Polynomial:
-    return {m: size for m, size in value.items() if any(varies(atom) for atom, _ in m)}
-
-
-def grouped(value: Polynomial, varies: Callable[[Expr], bool] = tree.is_random) -> dict[Expr, Expr]:
-    """Each product of atoms that vary, with its coefficient. That of the rest is 1."""
-    groups: dict[Monomial, Polynomial] = {}
-    for monomial, size in value.items():
-        core = tuple(pair for pair in monomial if varies(pair[0]))
-        groups.setdefault(core, {})[tuple(pair for pair in monomial if pair not in core)] = size
-    return {written({core: Fraction(1)}): written(rest) for core, rest in groups.items()}
-
-
-def ratio(
-    top: Polynomial, bottom: Polynomial, varies: Callable[[Expr], bool] = tree.is_random
-) -> Expr | None:
-    """The one that does not vary, if there plainly is one."""
-    above, below = grouped(top, varies), grouped(bottom, varies)
-    if not above or above.keys() != below.keys():
-        return None
-    ratios = {tidy(above[core] / below[core]) for core in above}
-    return ratios.pop() if len(ratios) == 1 else None
-
-
-def as_a_line(term: Expr) -> tuple[Expr, Expr, Expr]:
-    """Its random part, a constant factor of that, and the constant rest."""
-    groups = grouped(polynomial(term))
-    rest = groups.pop(ONE, ZERO)
-    if len(groups) == 1:
-        return *next(iter(groups.items())), rest
-    return canonical.canonical(term - rest), ONE, rest
-
-
-def tidy(term: Expr) -> Expr:
-    return written(cancelled(polynomial(term)))
-
-
-def factors_of(term: Expr) -> list[Expr]:
-    """Those of a monomial in normal form, each as often as it occurs."""
-    return [atom for monomial in polynomial(term) for atom, k in monomial for _ in range(k)]
-
-
-def product(factors: Iterable[Expr]) -> Expr:
-    return canonical.canonical(shapes.product(list(factors)))
-
-
 @lru_cache(maxsize=1 << 14)
 def means(node: tree.Node) -> tuple[Expr, ...]:
     """The outermost means of its normal form, and the sums that hold some."""
@@ -271,27 +225,9 @@ def sure_relations(page: Page) -> Iterator[Relation]:
 
 
 def knows(page: Page, kind: type[Formula]) -> bool:
-    return any(isinstance(_covered(one), kind) for one in page.state.known.values())
-
-
-def _covered(formula: Formula) -> Formula:
-    return _covered(formula.body) if isinstance(formula, tree.Quantifier) else formula
+    return any(isinstance(quantifiers(one)[0], kind) for one in page.state.known.values())
 
 
 def new_facts(page: Page, before: Iterable[str]) -> list[Formula]:
     old = set(before) | page.passing
     return [one for label, one in page.state.known.items() if label not in old]
-
-
-def as_one_sum(term: Expr) -> tuple[Template, Expr, Expr, Expr] | None:
-    """The random part as a sum over one range: its term, its ends, and the constant rest."""
-    groups = grouped(polynomial(term))
-    sums = [
-        one for one in groups if isinstance(one, tree.Accumulation) and canonical.is_fixed_sum(one)
-    ]
-    if len({(one.lower, one.upper) for one in sums}) != 1 or len(groups.keys() - {ONE}) > len(sums):
-        return None
-    index = tree.Name(tree.fresh("i", tree.free_names(term)))
-    body = shapes.total([groups[one] * body_at(one, index) for one in sums])
-    member = Template((index.name,), canonical.canonical(body))
-    return member, sums[0].lower, sums[0].upper, groups.get(ONE, tree.ZERO)

@@ -13,13 +13,14 @@ from itertools import combinations, islice
 
 from verify.kernel.general import canonical
 from verify.kernel.general.canonical import polynomial, written
-from verify.prove.general import termwise
+from verify.prove.general import monomials, termwise
 from verify.prove.general.cancelling import exponents
-from verify.prove.general.occurrences import body_at, closed_parts
+from verify.prove.general.monomials import tidy
+from verify.prove.general.occurrences import body_at, closed_parts, replaced_outside_means
 from verify.prove.general.pages import DIRECT, LIGHT, Page
 from verify.prove.general.probability import moves
 from verify.prove.general.probability.bounds import LOWER, UPPER, Bounds
-from verify.prove.general.probability.moves import averaged, by_lemma, has_mean, means, tidy
+from verify.prove.general.probability.moves import averaged, by_lemma, has_mean, means
 from verify.prove.general.variation import NotSmooth, variation
 from verify.terms import chance, shapes, tree
 from verify.terms.sorts import is_vector
@@ -63,7 +64,9 @@ def tangents(page: Page, gap: Expr, given: Expr) -> Iterator[Expr]:
             above = {one: inner - one for one, inner in direction.items() if one not in below}
             yield tidy(gap + variation(gap, above))
         for variable, centre in _centres(page, term, given):
-            slope = _at(variation(_without_means(term), {variable: ONE}), variable, centre)
+            slope = replaced_outside_means(
+                variation(_without_means(term), {variable: ONE}), variable, centre
+            )
             yield tidy(term - slope * (variable - centre))
 
 
@@ -74,13 +77,7 @@ def _denominators(term: Expr) -> list[Expr]:
 
 def _without_means(term: Expr) -> Expr:
     """Only its random terms, so that no constant mean is taken to move."""
-    return written(moves.moving(polynomial(term)))
-
-
-def _at(term: tree.N, variable: Expr, value: Expr) -> tree.N:
-    if term == variable or isinstance(term, tree.OverOutcomes):
-        return value if term == variable else term  # type: ignore[return-value]
-    return tree.map_children(term, lambda child: _at(child, variable, value))
+    return written(monomials.moving(polynomial(term)))
 
 
 def _centres(page: Page, term: Expr, given: Expr) -> Iterator[tuple[Expr, Expr]]:
@@ -119,8 +116,8 @@ def _less_known(page: Page, gap: Expr) -> Iterator[Expr]:
             if len(monomial) != 1 or has_mean(atom := monomial[0][0]):
                 continue
             if isinstance(atom, Name) and monomial[0][1] == 1 and atom in closed_parts(gap):
-                yield canonical.canonical(_at(gap, atom, rest))
-                changed = canonical.canonical(_at(changed, atom, rest))
+                yield canonical.canonical(replaced_outside_means(gap, atom, rest))
+                changed = canonical.canonical(replaced_outside_means(changed, atom, rest))
             elif own := {m: k for m, k in polynomial(gap).items() if monomial[0] in m}:
                 other = tidy(written(own) / written({monomial: size})) * written(known)
                 yield tidy(gap - other)
@@ -128,7 +125,7 @@ def _less_known(page: Page, gap: Expr) -> Iterator[Expr]:
     yield changed
 
 
-def add_ranges(page: Page, mean: Expr, is_light: bool) -> list[Formula]:
+def add_ranges(page: Page, mean: Expr) -> list[Formula]:
     """That a mean lies between the bounds of its variable."""
     if page.is_marked(mark := ("range", mean)) or is_vector(mean):
         return []
@@ -138,7 +135,7 @@ def add_ranges(page: Page, mean: Expr, is_light: bool) -> list[Formula]:
 
         def of_one(inner: Page, index: Expr) -> list[Formula]:
             members = means(body_at(mean, index))
-            return [fact for one in members for fact in add_ranges(inner, one, is_light)]
+            return [fact for one in members for fact in add_ranges(inner, one)]
 
         moves.for_each(page, mean.lower, mean.upper, of_one)
     elif isinstance(mean, Expectation):
@@ -193,13 +190,16 @@ def signed_gaps(gap: Expr) -> list[Expr] | None:
                 and k == 1
             ):
                 inside = atom.arguments[0]
-                return [canonical.canonical(_at(gap, atom, one)) for one in (inside, -inside)]
+                return [
+                    canonical.canonical(replaced_outside_means(gap, atom, one))
+                    for one in (inside, -inside)
+                ]
     return None
 
 
 def add_root_mean_square(page: Page, gap: Expr, level: int) -> bool:
     """The mean size of a sum is bounded through the mean of its square."""
-    groups = moves.grouped(polynomial(gap), has_mean)
+    groups = monomials.grouped(polynomial(gap), has_mean)
     bound = groups.pop(ONE, ZERO)
     match list(groups.items()):
         case [(Expectation(Call("abs", (inside,)) as size, tree.NOTHING), weight)]:

@@ -14,7 +14,7 @@ from verify.terms import tree
 from verify.terms.tree import Distributed, Expr
 
 
-def laws_of(page: Page, variable: Expr) -> Iterator[tuple[str, Distributed]]:
+def stated_laws(page: Page, variable: Expr) -> Iterator[tuple[str, Distributed]]:
     """Those that are known of it, each with its label."""
     variable = canonical(variable)
     if not isinstance(variable, tree.Random):
@@ -35,7 +35,7 @@ def laws_of(page: Page, variable: Expr) -> Iterator[tuple[str, Distributed]]:
 
 
 def restated(page: Page, goal: Distributed) -> Proof | None:
-    for label, known in laws_of(page, goal.variable):
+    for label, known in stated_laws(page, goal.variable):
         with suppress(CertificateError):
             goals = channels.restating(known, goal)
             tries = (page.attempt(one, LIGHT) or page.attempt(one, DIRECT) for one in goals)

@@ -88,7 +88,7 @@ def _through_the_hypotheses(page: Page, level: int) -> Proof | None:
     if not found or level <= DIRECT:
         return None
     for mean in found:
-        outcomewise.add_ranges(page, mean, False)
+        outcomewise.add_ranges(page, mean)
     outcomewise.add_moments(page, found)
     return _as_numbers(page, DIRECT)
 
@@ -106,7 +106,7 @@ def _almost_surely(page: Page, goal: tree.Surely, level: int) -> Proof | None:
     if not means(goal):
         return _as_numbers(page, level)
     for mean in means(goal):
-        outcomewise.add_ranges(page, mean, level <= LIGHT)
+        outcomewise.add_ranges(page, mean)
     if not (conditional := _conditional_means(goal)):
         return _as_numbers(page, level)
     linked = [one for one in moves.sure_relations(page) if set(means(one)) & set(conditional)]
@@ -157,7 +157,7 @@ def _of_means(page: Page, level: int) -> Proof | None:
         return proof
     ranged = page.copy()
     for mean in means(goal):
-        outcomewise.add_ranges(ranged, mean, level <= LIGHT)
+        outcomewise.add_ranges(ranged, mean)
     if (proof := _as_numbers(ranged, min(level, DIRECT))) or level <= DIRECT:
         return proof
     if measures.add_bounds(ranged) and (proof := _as_numbers(ranged, DIRECT)):
@@ -183,7 +183,7 @@ def _of_means(page: Page, level: int) -> Proof | None:
             return proof
         trial = ranged.copy()
         for mean in found:
-            outcomewise.add_ranges(trial, mean, False)
+            outcomewise.add_ranges(trial, mean)
         found += [mean for one in (goal, *stated) for mean in moves.means_as_written(one)]
         if outcomewise.add_moments(trial, found) and (proof := _as_numbers(trial, DIRECT)):
             return proof
@@ -200,7 +200,7 @@ def _tactics(
     operator: tree.Comparison = "==" if goal.operator == "==" else ">="
     terms = outcomewise.terms_for(page, gap, ranges.oriented(goal), given)
     stated = ranges.oriented(goal)
-    is_tail = operator != "==" and any(tails.as_sums(one) for one in means(stated))
+    is_tail = operator != "==" and any(tails.is_about_a_sum(one) for one in means(stated))
     if is_tail:
         yield from _by_lemmas(page, stated, level)
     for term in terms:

@@ -12,6 +12,7 @@ from verify.claims.result import Verdict
 from verify.claims.verdict import Judgement, deciding_routes, is_asymptotic
 
 TRY_INSTANCES = "Name instances with `at`, where it can be enclosed and simulated."
+NARROW_THE_RANGE = "Narrow the range in `given`, or rewrite the term."
 _SCOPE_LENGTH = 36
 
 

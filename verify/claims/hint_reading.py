@@ -19,7 +19,7 @@ from verify.language.printing import to_text
 from verify.language.syntax import NAME, Source
 from verify.terms import logic, tree
 from verify.terms.sequent import Assertion
-from verify.terms.sorts import fits_vector, is_vector
+from verify.terms.sorts import FUNCTION_SORTS, fits_vector, is_vector
 from verify.terms.tree import Expr, Sort, Template
 
 MAX_HINTS = 20
@@ -35,7 +35,6 @@ _RANGE = re.compile(
 )
 _INDUCTION = re.compile(r"induction\b\s*(?:on\b\s*)?(.*)", re.DOTALL)
 _LIKE_A_FORMULA = re.compile(r"[<>=≤≥≠]|\.\.|\s(integrable|independent|determined)\b")
-_FUNCTIONS = (Sort.FUNCTION, Sort.FIELD)
 _FORMS = "A hint is an earlier claim's id, `ID with x = ...`, `induction on n`, or a formula."
 
 
@@ -247,7 +246,7 @@ class _Reader:
         letters = [
             tree.fresh("ijk"[n % 3] * (n // 3 + 1), taken) for n in range(len(variable.indices))
         ]
-        is_function = variable.sort in _FUNCTIONS
+        is_function = variable.sort in FUNCTION_SORTS
         if letters and not indices and not argument and self._has_indices(text):
             indices, text = tuple(letters), f"{text}[{', '.join(letters)}]"
         if is_function and not argument and self._is_function(text):

@@ -75,9 +75,7 @@ def read_value(name: str, value: object) -> tree.Expr | str:
         expression = parse_expression(value)
     except StatementError:
         return value
-    return (
-        expression if tree.is_elementary(expression) and not tree.free_names(expression) else value
-    )
+    return expression if tree.is_constant(expression) else value
 
 
 def _meant(value: float) -> Fraction:

@@ -1,1 +1,1 @@
-"""Confidence bounds, sequential simulation and the privacy auditor."""
+"""Confidence bounds, sequential simulation, and tests of laws and of independence."""

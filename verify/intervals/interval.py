@@ -19,7 +19,7 @@ from verify.terms.tree import Comparison
 
 DEFAULT_PRECISION = 256
 
-_INF, _MINUS_INF, _ZERO, _ONE = arb.pos_inf(), arb.neg_inf(), arb(0), arb(1)
+_INF, _MINUS_INF, _ZERO = arb.pos_inf(), arb.neg_inf(), arb(0)
 # Arb gives up on exp far beyond this, unless the precision is high.
 _FAR = arb(2**60)
 

@@ -92,7 +92,7 @@ def read_entries(assertion: Assertion, instance: Mapping[str, str]) -> list[Entr
 def read_chances(instance: Mapping[str, str]) -> list[Expr]:
     text = instance.get(CHANCES, "[1]")
     chances = [_term(one, Reading(Vocabulary())) for one in list_items(text)]
-    if not (chances and all(map(_is_constant, chances))):
+    if not (chances and all(map(tree.is_constant, chances))):
         raise InputError(f"{CHANCES} is {text}. Give a list of numbers, such as [1/3, 2/3].")
     return chances
 
@@ -172,15 +172,11 @@ def _entry(key: str, text: str, assertion: Assertion, known: Mapping[str, tree.U
     value = _value(key, text, reading, is_of_vector)
     entry = Entry(name, indices, point or None, is_gradient, value)
     parts = value if isinstance(value, tuple) else (value,)
-    if not (letters or places) and not all(map(_is_constant, parts)):
+    if not (letters or places) and not all(map(tree.is_constant, parts)):
         raise InputError(f"{key} is {text}. Give a number, such as 1/3 or sqrt(2).")
     if point and not all(map(tree.is_elementary, (*point, *parts))):
         raise InputError(f"{key} is {text}. Give a formula in its coordinates and in numbers.")
     return entry
-
-
-def _is_constant(term: Expr) -> bool:
-    return tree.is_elementary(term) and not tree.free_names(term)
 
 
 def _index(key: str, text: str) -> Index:

@@ -49,10 +49,6 @@ class Symbol:
     subscripts: list[Tokens] = field(default_factory=list)
     exponent: Tokens | None = None
 
-    @property
-    def is_plain(self) -> bool:
-        return not (self.suffixes or self.primes or self.subscripts)
-
     def spelling(self, labels: Iterable[str] = ()) -> str:
         return "_".join([self.stem, *self.suffixes, *labels]) + "'" * self.primes
 

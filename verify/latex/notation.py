@@ -66,7 +66,6 @@ FONTS = _synonyms({
 })  # fmt: skip
 FONT_SWITCHES = _commands("rm sf tt it bf cal")
 PROSE = _commands("text textrm textnormal textup textit textsf textsc texttt textbf mbox hbox emph")
-SIZES = _commands("big Big bigg Bigg")
 SPACES = {"~"} | _commands(", ; : ! > / thinspace medspace thickspace enspace space") | {"\\ "}
 INVISIBLE = _commands(
     "displaystyle textstyle scriptstyle limits nolimits nonumber notag qedhere qed allowbreak "

@@ -19,7 +19,7 @@ from verify.intervals.interval import REALS, Interval
 from verify.intervals.rational import fold
 from verify.kernel.points import contains, enclose_constant, exact_value, holds
 from verify.language.printing import to_text
-from verify.pipeline.deriving import with_derived
+from verify.pipeline.instance_formulas import with_derived
 from verify.terms import tree
 from verify.terms.sequent import Domain, Sequent
 
@@ -110,7 +110,7 @@ class Case:
         if not (isinstance(node, tree.Accumulation) and node.kind == "sum" and has_python(node)):
             return tree.map_children(node, self._unroll)
         ends = [self.closed(end) for end in (node.lower, node.upper)]
-        lower, upper = (exact_value(end) if is_constant(end) else None for end in ends)
+        lower, upper = (exact_value(end) if tree.is_constant(end) else None for end in ends)
         whole = lower is not None and upper is not None and lower % 1 == upper % 1 == 0
         if lower is None or upper is None or not whole or upper - lower >= MAX_UNROLLED:
             raise Declined(
@@ -133,10 +133,6 @@ def _total(parts: list[tree.Expr]) -> tree.Expr:
 
 def has_python(node: tree.Node) -> bool:
     return any(isinstance(part, tree.External) for part in tree.walk(node))
-
-
-def is_constant(expr: tree.Expr) -> bool:
-    return tree.is_elementary(expr) and not tree.free_names(expr)
 
 
 def pinned_values(claim: Claim, pinned: Mapping[str, str]) -> Instance:

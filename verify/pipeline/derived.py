@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from verify.claims.bounds import shown
 from verify.claims.evidence import Evidence, Method, Outcome
-from verify.claims.extent import TRY_INSTANCES
+from verify.claims.extent import NARROW_THE_RANGE, TRY_INSTANCES
 from verify.claims.instances import describe
 from verify.claims.result import Effort
 from verify.intervals.enclosure import Undefined
@@ -43,7 +43,6 @@ _STEPS = {
 _POINTS = 3
 _FIRST_CLIMBS, _CLIMBS = 12, 40
 _THOROUGH = Tactics(thorough=True)
-_ADVICE = "Narrow the range in `given`, or rewrite the term."
 
 
 def derive_and_decide(problem: Sequent, effort: Effort = Effort.STANDARD) -> Evidence:
@@ -193,8 +192,8 @@ class _Decision:
             numbers = read_point(point) or {}
             parts = tree.walk(self.problem.relation)
             term = next((one for one in parts if tree.substitute(one, numbers) == error.term), None)
-            summary = f"{to_text(term or error.term)} is undefined{place}: {error.cause}. {_ADVICE}"
-            return Evidence(Method.SYMBOLIC, Outcome.FAULT, summary)
+            summary = f"{to_text(term or error.term)} is undefined{place}: {error.cause}."
+            return Evidence(Method.SYMBOLIC, Outcome.FAULT, f"{summary} {NARROW_THE_RANGE}")
         return None
 
     def flaw(self, thorough: bool) -> Evidence | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from verify.claims.evidence import Evidence, Method, Outcome
+from verify.claims.extent import NARROW_THE_RANGE
 from verify.claims.instances import describe
 from verify.claims.result import Effort
 from verify.intervals.rational import fold
@@ -38,7 +39,7 @@ def divergent_mean(assertion: Assertion, point: Mapping[str, str]) -> Evidence |
                         summary = (
                             f"{to_text(tree.Expectation(condition.term))} is undefined{place}: it "
                             f"diverges, as {to_text(variable)} ~ {to_text(mean.draws[0].law)}. "
-                            "Narrow the range in `given`, or rewrite the term."
+                            + NARROW_THE_RANGE
                         )
                         return Evidence(Method.CERTIFIED, Outcome.FAULT, summary)
     return None

@@ -17,7 +17,7 @@ from verify.intervals.enclosure import DomainError, enclose
 from verify.intervals.interval import Interval
 from verify.kernel.points import holds
 from verify.language.printing import number_text, to_text
-from verify.pipeline.cases import Case, is_constant
+from verify.pipeline.cases import Case
 from verify.pipeline.experiments import Design
 from verify.pipeline.simulation import Simulator
 from verify.terms import tree
@@ -136,7 +136,11 @@ def _holds_throughout(
     closure: dict[tree.Comparison, tree.Comparison] = {"<": "<=", ">": ">="}
     closed = replace(condition, operator=closure.get(condition.operator, condition.operator))
     sides = (closed.left, closed.right)
-    if closed.operator != "!=" and tree.Name(variable) in sides and any(map(is_constant, sides)):
+    if (
+        closed.operator != "!="
+        and tree.Name(variable) in sides
+        and any(map(tree.is_constant, sides))
+    ):
         # Exactly, since no enclosure shows that a bin which ends at 0.3 meets z <= 0.3.
         edges = ({variable: tree.Number(edge)} for edge in (low, high))
         return all(holds(tree.substitute(closed, edge)) for edge in edges)

@@ -16,6 +16,7 @@ from verify.language.instances import CHANCES, Entry, list_items, read_entries
 from verify.language.syntax import NAME, Source
 from verify.library import LAWS
 from verify.terms import chance, logic, tree
+from verify.terms.sorts import FUNCTION_SORTS
 from verify.terms.tree import Expr, Sort
 
 AnyLaw: TypeAlias = tree.AnyLaw | tree.Categorical
@@ -157,7 +158,7 @@ class Supply:
         return builder.law_of_variable(syntax)
 
     def _is_function(self, key: str) -> bool:
-        return key != CHANCES and self.sort(subject(key)) in (Sort.FUNCTION, Sort.FIELD)
+        return key != CHANCES and self.sort(subject(key)) in FUNCTION_SORTS
 
     def _functions(self, formulas: Mapping[str, str]) -> list[Entry]:
         if not formulas:

@@ -12,7 +12,7 @@ from verify.claims.result import Effort
 from verify.language import declared
 from verify.language.parser import Statement, parse_beside
 from verify.language.printing import to_text
-from verify.refute.decide import decide
+from verify.pipeline.engines import decide_numbers
 from verify.terms import shapes, tree
 from verify.terms.sequent import Sequent
 
@@ -31,7 +31,7 @@ def invalid_law(statement: Statement, pinned: Instance) -> Evidence | None:
             continue
         for part, need, cause in _needs(statement, law):
             problem = Sequent(need, replace(statement.domain, laws={}))
-            found = _decided(problem.substituted(numbers_of(pinned)))
+            found = decide_numbers(problem.substituted(numbers_of(pinned)), Effort.QUICK)
             if found.witness:
                 place = f" at {describe(found.witness.point)}" if found.witness.point else ""
                 summary = f"{to_text(part)} is undefined{place}: {cause}."
@@ -54,11 +54,3 @@ def _needs(
                 need = cast(tree.Relation, parse_beside(statement, f"P({to_text(need)}) == 1"))
             if isinstance(need, tree.Relation):
                 yield law, need, cause
-
-
-def _decided(problem: Sequent) -> Evidence:
-    if tree.is_elementary(problem.relation):
-        return decide(problem, Effort.QUICK)
-    from verify.pipeline.derived import derive_and_decide
-
-    return derive_and_decide(problem, Effort.QUICK)

@@ -6,6 +6,7 @@ import time
 from dataclasses import replace
 
 from verify.claims.evidence import Evidence, Method, Outcome, Witness
+from verify.claims.extent import NARROW_THE_RANGE
 from verify.claims.instances import describe
 from verify.claims.result import Effort
 from verify.kernel.points import check_witness, holds
@@ -154,7 +155,7 @@ def _one_condition_is_excluded(domain: Domain, steps: int) -> bool:
 
 
 def _undefined(flaw: Flaw) -> Evidence:
-    advice = "Narrow the range in `given`, or rewrite the term."
+    advice = NARROW_THE_RANGE
     return Evidence(Method.CERTIFIED, Outcome.FAULT, f"{flaw.description}. {advice}")
 
 

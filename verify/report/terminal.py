@@ -6,11 +6,12 @@ import shutil
 import sys
 import textwrap
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from verify.claims.bounds import shown, shown_apart
 from verify.claims.evidence import UNBOUNDED, Bounds, Evidence, Measurement, Step
+from verify.claims.instances import describe
 from verify.claims.result import ClaimResult, Link, PaperSummary, Results, Verdict
 from verify.language.instances import CHANCES
 from verify.report.console import Part, one_line, printable, say, unstyled
@@ -61,7 +62,7 @@ def claim_in_brief(claim: ClaimResult, id_width: int = 0, *, resumed: bool = Fal
     if standing(claim) != Standing.AS_EXPECTED and not claim.unfilled:
         details.insert(0, claim.reason)
         if claim.witness:
-            details.insert(1, f"witness: {_point(claim.witness)}")
+            details.insert(1, f"witness: {describe(claim.witness)}")
     if claim.typed or standing(claim) != Standing.AS_EXPECTED:
         lines += [["    link ", *_link(number, link)] for number, link in enumerate(claim.links, 1)]
     return lines + [[line] for detail in details for line in _wrapped(detail, "    ", "    ")]
@@ -152,7 +153,7 @@ def claim_in_full(claim: ClaimResult, *, steps: bool = True) -> list[Line]:
         ("Quantities", "\n".join(f"{k}: {v}" if v else k for k, v in wording.quantities.items())),
         ("Variables", "\n".join(f"{name}: {span}" for name, span in claim.variables.items())),
         ("Convention", claim.convention),
-        ("Set", _point(claim.pinned)),
+        ("Set", describe(claim.pinned)),
         ("Cited from", wording.cited),
         ("By", "\n".join(wording.by)),
         ("Uses", ", ".join(notes.uses)),
@@ -171,7 +172,7 @@ def claim_in_full(claim: ClaimResult, *, steps: bool = True) -> list[Line]:
         ("Trusts", ", ".join(claim.trusts)),
         ("Flags", ", ".join(claim.flags)),
         ("Slack", claim.slack and _number(claim.slack)),
-        ("Too tight", f"{tight.statement}, at {_point(tight.point)}" if tight else ""),
+        ("Too tight", f"{tight.statement}, at {describe(tight.point)}" if tight else ""),
         ("Not checked", "\n".join(claim.not_checked)),
         ("Warning", "\n".join(claim.warnings)),
         ("Source", claim.source),
@@ -207,7 +208,7 @@ def _evidence(evidence: Evidence, *, steps: bool) -> list[Line]:
     details += [(0, _measurement(measurement)) for measurement in evidence.measurements]
     if (witness := evidence.witness) and witness.left and witness.right:
         sides = _sides(witness.left, witness.right)
-        point = "" if CHANCES in witness.point else _point(witness.point)  # It has a table.
+        point = "" if CHANCES in witness.point else describe(witness.point)  # It has a table.
         if not evidence.measurements:
             details.append((0, f"{point or 'values'}: {sides}"))
     for depth, text in details:
@@ -230,7 +231,7 @@ def _measurement(measured: Measurement) -> str:
     if measured.resolution:
         parts.append(f"would see a violation of {_number(measured.resolution)}")
     parts += ["tight"] * measured.tight + ["vacuous"] * measured.vacuous
-    place = f" at {_point(measured.at)}" if measured.at else ""
+    place = f" at {describe(measured.at)}" if measured.at else ""
     return f"{measured.outcome}{place}" + f": {', '.join(parts)}" * bool(parts)
 
 
@@ -240,10 +241,6 @@ def _sides(left: Bounds, right: Bounds) -> str:
 
 def _number(text: str) -> str:
     return shown(Bounds(text, text), digits=3)
-
-
-def _point(values: Mapping[str, str]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in values.items())
 
 
 def _field(label: str, text: str) -> list[Line]:

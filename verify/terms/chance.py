@@ -56,6 +56,11 @@ def has_chance(*nodes: tree.Node) -> bool:
     )
 
 
+def has_variables(node: tree.Node) -> bool:
+    """Whether it names a random variable, even under a mean."""
+    return any(isinstance(part, tree.Random) for part in tree.walk(node))
+
+
 def bare_names(node: tree.Node) -> set[str]:
     """The random variables that stand outside every functional."""
     if isinstance(node, tree.OverOutcomes):

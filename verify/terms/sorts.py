@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from verify.terms import tree
 from verify.terms.tree import Sort as Sort
 
-_FUNCTIONS = (Sort.FUNCTION, Sort.FIELD)
+FUNCTION_SORTS = (Sort.FUNCTION, Sort.FIELD)
 
 
 def sort_of(node: tree.Node, variables: Mapping[str, Sort], functions: Mapping[str, Sort]) -> Sort:
@@ -84,10 +84,10 @@ def mix_of_sorts(node: tree.Node) -> str | None:
     """What is wrong, and the fix, if this node puts a vector or a function where none can be."""
     parts = tree.children(node)
     if isinstance(node, tree.Applied | tree.Gradient | tree.Property):
-        if getattr(parts[0], "sort", None) not in _FUNCTIONS:
+        if getattr(parts[0], "sort", None) not in FUNCTION_SORTS:
             return "A function is needed here."
         parts = parts[1:]
-    if any(isinstance(part, tree.Unknown) and part.sort in _FUNCTIONS for part in parts):
+    if any(isinstance(part, tree.Unknown) and part.sort in FUNCTION_SORTS for part in parts):
         return "A function needs its argument, as in f(x)."
     if problem := _mix_of_chance(node):
         return problem

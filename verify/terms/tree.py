@@ -561,6 +561,11 @@ def is_elementary(node: Node) -> bool:
     return all(isinstance(part, Elementary | Event) for part in walk(node))
 
 
+def is_constant(node: Node) -> bool:
+    """Whether it is elementary, and has no variable."""
+    return not _free(node) and is_elementary(node)
+
+
 def is_general(node: Node) -> bool:
     """Whether it speaks of families, vectors or unknown functions, or has logic beyond events'."""
     return any(isinstance(part, GeneralTerm | GeneralFormula) for part in walk(node))

@@ -23,7 +23,7 @@ def densities(state: State, data: dict[str, Any]) -> State:
     What is known of the random variables of the space before is forgotten. With a `count`, the
     space is that of so many independent draws, and each name is a family, with a member for each.
     """
-    need(not _has_variables(state.goal), "the goal speaks of a random variable")
+    need(not chance.has_variables(state.goal), "the goal speaks of a random variable")
     named: dict[tree.Node, Expr] = {}
     for name, text in reading.typed(data.get("names"), dict).items():
         need(reading.name(name) not in state.names, f"{name} is not a new name")
@@ -32,16 +32,16 @@ def densities(state: State, data: dict[str, Any]) -> State:
     terms = [_divergence(state, text) for text in reading.typed(data.get("of"), list)]
     for node in (*named, *terms):
         is_older = tree.free_names(node).isdisjoint(data["names"])
-        need(is_older and not _has_variables(node), "a law depends on a random variable")
+        need(is_older and not chance.has_variables(node), "a law depends on a random variable")
     if "count" in data:
         require_sort(count := state.term(data["count"]), tree.Sort.WHOLE, state.integers)
         is_older = tree.free_names(count).isdisjoint(data["names"])
-        need(is_older and not _has_variables(count), "the count depends on a random variable")
+        need(is_older and not chance.has_variables(count), "the count depends on a random variable")
         facts = _of_draws(named, terms, count)
     else:
         facts = _of_one_draw(named, terms)
     trust.note("densities")
-    kept = {label: one for label, one in state.known.items() if not _has_variables(one)}
+    kept = {label: one for label, one in state.known.items() if not chance.has_variables(one)}
     return replace(state, known=kept).knowing(data.get("as"), shapes.joined("and", facts))
 
 
@@ -149,16 +149,12 @@ def data_processing(after: Divergence) -> Formula:
 def _divergence(state: State, text: object) -> Divergence:
     need(isinstance(found := state.term(text), Divergence), "expected a divergence")
     term = cast(Divergence, found)
-    need(term.kind in DIVERGENCES and not _has_variables(term), "no such divergence")
+    need(term.kind in DIVERGENCES and not chance.has_variables(term), "no such divergence")
     declaration = DIVERGENCES[term.kind]
     need(len(term.arguments) == len(declaration.parameters), "no such divergence")
     need(declaration.of_order_inf or tree.INFINITY not in term.arguments, "no such divergence")
     need(chance.has_chance(term), "expected an arbitrary law")
     return term
-
-
-def _has_variables(node: tree.Node) -> bool:
-    return any(isinstance(part, tree.Random) for part in tree.walk(node))
 
 
 def _given(premises: list[Formula], claims: list[Formula]) -> Formula:

@@ -71,8 +71,6 @@ def require_well_formed(
         case tree.Categorical(weights):
             need(weights.lower == tree.ONE and weights.upper != tree.INFINITY, "no such law")
             require_sort(weights.body, Sort.REAL, integers)
-        case tree.Law():
-            need(_is_named(node), "no such law")
         case tree.Distributed(variable, law):
             require_sort(variable, Sort.REAL, integers)
             inside = [one for part in tree.children(law) for one in tree.walk(part)]

@@ -136,9 +136,7 @@ class Averager:
         law = tree.substitute(self.columns.laws[names[0]], point)
         for share, one in compounds.components(law):
             ends = [
-                None
-                if shapes.infinity_sign(end) or not ground.is_constant(end)
-                else exact_value(end)
+                None if shapes.infinity_sign(end) or not tree.is_constant(end) else exact_value(end)
                 for end in support(one)
             ]
             if not is_discrete(one) or ends[0] is None or ends[1] is None:

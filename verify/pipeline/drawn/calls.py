@@ -19,7 +19,6 @@ from verify.intervals.interval import Interval
 from verify.kernel.points import exact_value
 from verify.language.instances import key_text
 from verify.language.printing import to_text
-from verify.pipeline.drawn import ground
 from verify.pipeline.drawn.columns import Columns
 from verify.pipeline.drawn.ground import Value
 from verify.pipeline.drawn.unrolling import Unroller
@@ -142,6 +141,6 @@ class Calls:
     def _as_python(self, name: str, value: Value) -> Any:
         if isinstance(value, tuple):
             return np.array([self.as_float(name, one) for one in value])
-        exact = exact_value(value) if ground.is_constant(value) else None
+        exact = exact_value(value) if tree.is_constant(value) else None
         is_whole = exact is not None and exact.denominator == 1
         return int(exact or 0) if is_whole else self.as_float(name, value)

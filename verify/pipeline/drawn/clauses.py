@@ -8,9 +8,10 @@ from fractions import Fraction
 from functools import cache
 
 from verify.claims.faults import Declined
+from verify.kernel.instances.unrolling import FALSE, TRUE
 from verify.language.parser import parse_statement
 from verify.library import FACTS
-from verify.pipeline.drawn.ground import FALSE, TRUE, Value
+from verify.pipeline.drawn.ground import Value
 from verify.pipeline.drawn.unrolling import Bound, has_means, is_endless, shown
 from verify.pipeline.drawn.world import World
 from verify.terms import chance, shapes, tree

@@ -11,11 +11,11 @@ from verify.claims.evidence import Measurement, Outcome
 from verify.claims.faults import Declined
 from verify.claims.instances import Instance
 from verify.intervals.interval import Interval
+from verify.kernel.instances.unrolling import FALSE, TRUE
 from verify.language.compounds import is_supremum
 from verify.language.instances import choice_key
 from verify.language.printing import to_text
 from verify.pipeline.drawn.clauses import Clause, is_conditioned
-from verify.pipeline.drawn.ground import FALSE, TRUE
 from verify.pipeline.drawn.unrolling import Bound, has_means, is_endless, shown
 from verify.pipeline.drawn.world import World
 from verify.terms import chance, tree

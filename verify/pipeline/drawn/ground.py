@@ -8,13 +8,12 @@ from typing import Literal, TypeAlias, cast
 
 from verify.claims.faults import ClaimFault
 from verify.intervals.rational import operate
+from verify.kernel.instances.unrolling import FALSE, TRUE
 from verify.terms import logic, tree
-from verify.terms.tree import ONE, ZERO, Event, Expr, Number, Relation
+from verify.terms.tree import ONE, ZERO, Event, Expr, Number
 
 Value: TypeAlias = Expr | tuple[Expr, ...]  # A number, or a vector's coordinates.
 Linear: TypeAlias = dict[Expr, Fraction]  # The coefficient of each term. A constant's term is 1.
-
-TRUE, FALSE = Relation("==", ZERO, ZERO), Relation("!=", ZERO, ZERO)
 
 
 def folded(term: Expr) -> Expr:
@@ -25,10 +24,6 @@ def folded(term: Expr) -> Expr:
         case tree.Binary("+" | "-", kept, Number(0)) | tree.Binary("*" | "/", kept, Number(1)):
             return kept
     return term if (value := operate(term)) is None else Number(value)
-
-
-def is_constant(node: tree.Node) -> bool:
-    return not tree.free_names(node) and tree.is_elementary(node)
 
 
 def coordinates(value: Value) -> tuple[Expr, ...]:

@@ -13,13 +13,14 @@ import numpy as np
 from verify.claims.faults import ClaimFault, Declined
 from verify.claims.instances import describe
 from verify.empirical.experiment import AnySource, Experiment, Requirement
+from verify.kernel.instances.unrolling import FALSE, TRUE
 from verify.language import compounds, declared
 from verify.language.printing import to_text
 from verify.pipeline.drawn import ground, testing
 from verify.pipeline.drawn.clauses import Clause, clauses, is_conditioned
 from verify.pipeline.drawn.columns import support
 from verify.pipeline.drawn.estimands import Excess, estimand, mean_of
-from verify.pipeline.drawn.ground import FALSE, TRUE, is_function_of
+from verify.pipeline.drawn.ground import is_function_of
 from verify.pipeline.drawn.testing import Batch, Test
 from verify.pipeline.drawn.unrolling import has_means, is_endless
 from verify.pipeline.drawn.world import MOST_MISSED, Missing, World
@@ -221,7 +222,7 @@ class Checklist:
         if isinstance(event, Relation) and event.operator != "!=":
             form = ground.linear(event.left - event.right)
             is_plain = all(one.kind in ("E", "P") for one in terms.values())
-            if is_plain and all(one in terms or ground.is_constant(one) for one in form):
+            if is_plain and all(one in terms or tree.is_constant(one) for one in form):
                 with suppress(Declined):
                     inner = {one: world.averager.operand(world.means[one]) for one in terms}
                     gap = tree.replace_terms(ground.combined(form), inner)

@@ -15,9 +15,9 @@ from verify.empirical import screening
 from verify.empirical.arrays import Flags, rough_values
 from verify.empirical.experiment import Experiment
 from verify.empirical.sources import Floats
+from verify.kernel.instances.unrolling import TRUE
 from verify.pipeline.drawn import ground
 from verify.pipeline.drawn.averaging import is_conditional
-from verify.pipeline.drawn.ground import TRUE
 from verify.pipeline.drawn.world import World
 from verify.pipeline.experiments import float_ends
 from verify.terms import tree

@@ -17,6 +17,7 @@ from verify.claims.instances import Instance, as_text, subject
 from verify.empirical.experiment import Experiment, Term
 from verify.errors import CertificateError, InputError
 from verify.intervals.interval import Interval
+from verify.kernel.instances.unrolling import TRUE
 from verify.language.printing import to_text
 from verify.pipeline import exact
 from verify.pipeline.assertions import own_values
@@ -26,7 +27,6 @@ from verify.pipeline.drawn.assuming import assume_ranges
 from verify.pipeline.drawn.clauses import Clause
 from verify.pipeline.drawn.comparisons import Comparison, comparisons, exact_means, outcome_of
 from verify.pipeline.drawn.estimands import Excess, estimand, mean_of
-from verify.pipeline.drawn.ground import TRUE
 from verify.pipeline.drawn.hypotheses import Checklist
 from verify.pipeline.drawn.piloting import worst_event
 from verify.pipeline.drawn.world import Missing, World
@@ -62,9 +62,9 @@ class Trial:
         statement = claim.statement
         hypotheses, passed_over = list(statement.hypotheses), list[tree.Formula]()
         if _leaves_all_to_routes(world):
-            passed_over = [one for one in hypotheses if _names_a_draw(one)]
+            passed_over = [one for one in hypotheses if chance.has_variables(one)]
             hypotheses = [one for one in hypotheses if one not in passed_over]
-            with_statement &= not any(map(_names_a_draw, statement.parts))
+            with_statement &= not any(map(chance.has_variables, statement.parts))
         assume_ranges(world, hypotheses)
         self.plans: dict[tuple[int, str | None], Plan | Declined] = {}
         wanted: list[tuple[int, str | None, Expr | None]] = [
@@ -215,10 +215,6 @@ def _leaves_all_to_routes(world: World) -> bool:
     is_given = supply.sampled or any(supply.is_random(subject(key)) for key in supply.point)
     has_laws = any(any(chance.laws_stated(one)) for one in statement.assumptions)
     return bool(statement.routes) and not (is_given or has_laws)
-
-
-def _names_a_draw(formula: tree.Formula) -> bool:
-    return any(isinstance(part, tree.Random) for part in tree.walk(formula))
 
 
 @dataclass(frozen=True, kw_only=True)

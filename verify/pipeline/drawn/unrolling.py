@@ -12,11 +12,12 @@ from typing import TypeAlias, cast
 
 from verify.claims.faults import ClaimFault, Declined
 from verify.intervals.interval import Interval
+from verify.kernel.instances.unrolling import FALSE, TRUE
 from verify.kernel.points import exact_value, holds
 from verify.language.instances import value_text
 from verify.language.printing import to_text
 from verify.pipeline.drawn import ground
-from verify.pipeline.drawn.ground import FALSE, TRUE, Value, coordinatewise, folded, opposite
+from verify.pipeline.drawn.ground import Value, coordinatewise, folded, opposite
 from verify.pipeline.supply import AnyLaw
 from verify.terms import chance, shapes, tree
 from verify.terms.sorts import is_vector
@@ -151,7 +152,7 @@ class Unroller(ABC):
     def compared(self, operator: tree.Comparison, left: Expr, right: Expr) -> Event:
         """In whole numbers where it can be, so that rounding decides no tie between counts."""
         relation = Relation(operator, left, right)
-        if ground.is_constant(relation):
+        if tree.is_constant(relation):
             return relation if (truth := holds(relation)) is None else TRUE if truth else FALSE
         if left == right and self.is_defined(left):
             return TRUE if operator in ("<=", "==", ">=") else FALSE
@@ -164,7 +165,7 @@ class Unroller(ABC):
         scale = scale if scale <= _LARGEST_SCALE else 1
         limit = Number(-form.pop(ONE, Fraction(0)) * scale)
         whole = ground.combined({term: factor * scale for term, factor in form.items()})
-        if ground.is_constant(whole):
+        if tree.is_constant(whole):
             return self.compared(operator, whole, limit)
         is_plain = isinstance(left, tree.Name) and isinstance(right, tree.Name)
         return relation if is_plain else Relation(operator, whole, limit)
@@ -211,7 +212,7 @@ class Unroller(ABC):
     def span(self, index: Expr, written: Expr) -> range:
         """The values that a whole term may take."""
         if not tree.free_names(index):
-            value = exact_value(index) if ground.is_constant(index) else None
+            value = exact_value(index) if tree.is_constant(index) else None
             if value is None or value.denominator > 1:
                 raise ClaimFault(f"{to_text(written)} must be whole, and is {to_text(index)}.")
             return range(int(value), int(value) + 1)

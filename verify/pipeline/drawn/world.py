@@ -13,13 +13,14 @@ from verify.claims.claim import Claim
 from verify.claims.faults import ClaimFault, Declined
 from verify.claims.instances import Instance
 from verify.intervals.interval import Interval
+from verify.kernel.instances.unrolling import TRUE
 from verify.language.instances import key_text
 from verify.pipeline.cases import Case
 from verify.pipeline.drawn import ground
 from verify.pipeline.drawn.averaging import Averager
 from verify.pipeline.drawn.calls import Calls
 from verify.pipeline.drawn.columns import Columns
-from verify.pipeline.drawn.ground import TRUE, Value
+from verify.pipeline.drawn.ground import Value
 from verify.pipeline.drawn.stated import stated_rules
 from verify.pipeline.drawn.unrolling import Bound, Unroller, is_continuous
 from verify.pipeline.supply import AnyLaw, Body, Rule, Supply
@@ -269,7 +270,7 @@ class World(Unroller):
             if value != tree.ZERO:
                 wanted = "a vector, such as (1, 0)" if sort is Sort.VECTOR else "a number"
                 raise ClaimFault(f"{key_text(*key)} must be {wanted}. Mend its value in `at`.")
-        elif sort is Sort.WHOLE and not isinstance(value, tuple) and ground.is_constant(value):
+        elif sort is Sort.WHOLE and not isinstance(value, tuple) and tree.is_constant(value):
             self.span(value, tree.Name(key_text(*key)))
 
     def may_lack(self, missing: Missing) -> bool:

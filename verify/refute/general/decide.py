@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from verify.claims.evidence import Evidence, Method, Outcome, Witness
+from verify.claims.extent import NARROW_THE_RANGE
 from verify.claims.instances import describe
 from verify.claims.result import Effort
 from verify.kernel.general.definedness import assumed_finite
@@ -142,7 +143,7 @@ def evidence_of(assertion: Assertion, found: Checked) -> Evidence:
         place = f"at {numbers}, " * bool(numbers) + f"on {len(list_items(point[CHANCES]))} outcomes"
     place += f", in outcome {outcome}" if outcome and CHANCES in point else ""
     if finding.truth is None:
-        advice = "Narrow the range in `given`, or rewrite the term."
+        advice = NARROW_THE_RANGE
         term, _, cause = finding.cause.partition(": ")
         advice = "Add that to `given`." if term == INVALID_LAW else advice
         return Evidence(Method.CERTIFIED, Outcome.FAULT, f"{term} {place}: {cause}. {advice}")

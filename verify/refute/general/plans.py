@@ -20,6 +20,7 @@ from verify.refute.general.formulas import PLACES, SHAPES
 from verify.refute.general.recurrences import Recurrence, is_endless, ways_to_continue
 from verify.terms import chance, logic, tree
 from verify.terms.sequent import Assertion, Domain
+from verify.terms.sorts import FUNCTION_SORTS
 from verify.terms.tree import Formula, Relation, Sort
 
 POINTS = "points"
@@ -29,7 +30,6 @@ _FRACTIONS = ("1", "1/2", "2", "0", "1/3", "3/2", "3", "1/4", "-1", "5/2", "1/10
 _MOST_SIZES = 1500
 _LONG = 9
 _TAILS = ("c", "c + b/2^i", "c + b*i", "c + b/i")
-_FUNCTIONS = (Sort.FUNCTION, Sort.FIELD)
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Outline:
         formulas += finite_divergences(assertion)
         nodes = [node for formula in formulas for node in tree.walk(formula)]
         self.unknowns = logic.unknowns(*formulas)
-        self.functions = {name for name, one in self.unknowns.items() if one.sort in _FUNCTIONS}
+        self.functions = {name for name, one in self.unknowns.items() if one.sort in FUNCTION_SORTS}
         self.kinds: dict[str, set[str]] = {name: set() for name in self.functions}
         # The names that decide which members are meant, and so cannot be left unknown.
         self.deciding: set[str] = set()

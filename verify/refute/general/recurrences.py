@@ -10,7 +10,7 @@ from verify.kernel.instances.unrolling import whole_value
 from verify.language.instances import key_text
 from verify.refute.general.algebra import solutions, tidy
 from verify.terms import shapes, tree
-from verify.terms.sorts import is_vector
+from verify.terms.sorts import FUNCTION_SORTS, is_vector
 from verify.terms.tree import Expr, Formula, Relation, Sort
 
 _LATEST = tree.Name("the latest member")
@@ -99,7 +99,7 @@ def suggested(
 def _solved(relation: Relation, clock: tree.Quantifier, letters: set[str]) -> Iterator[Recurrence]:
     time, latest = clock.variable, dict[str, tuple[int, tree.Unknown]]()
     for node in tree.walk(relation):
-        if isinstance(node, tree.Unknown) and node.sort not in (Sort.FUNCTION, Sort.FIELD):
+        if isinstance(node, tree.Unknown) and node.sort not in FUNCTION_SORTS:
             for index in node.indices:
                 shift = _shift(index, time)
                 if shift is not None and shift > latest.get(node.name, (-1, node))[0]:

@@ -24,6 +24,7 @@ from verify.refute.general.newton import Meter, Persistence, Solver
 from verify.refute.general.systems import System
 from verify.terms import logic, tree
 from verify.terms.sequent import Assertion, Domain, Sequent
+from verify.terms.sorts import FUNCTION_SORTS
 from verify.terms.tree import ZERO, Expr, Number, Relation, Sort
 
 LETTERS = "ijklmpqr"
@@ -46,7 +47,7 @@ def instance_of(draft: Draft, values: Mapping[str, Expr]) -> dict[str, str]:
             known.get(name, tree.Unknown(name, Sort.REAL)),
             draft.members.get(name, {}),
         )
-        if not (unknown.indices or family or unknown.sort in (Sort.FUNCTION, Sort.FIELD)):
+        if not (unknown.indices or family or unknown.sort in FUNCTION_SORTS):
             family = {(): draft.vector(ZERO) if unknown.sort is Sort.VECTOR else tree.ONE}
         for key in sorted(family, key=lambda key: (key is None, key)):
             indices = LETTERS[: len(unknown.indices)] if key is None else key

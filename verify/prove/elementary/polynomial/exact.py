@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat
 
 from verify.prove.elementary.polynomial.margins import Floats
-
-Matrix: TypeAlias = Any  # flint.fmpq_mat
 
 
 def corrected(rows: Sequence[Sequence[int]], right: Sequence[int], near: Floats, bits: int) -> Any:

@@ -43,7 +43,7 @@ def with_derived(claim: Claim, instance: Instance, numeric: Set[str]) -> Instanc
 def _by_formula(claim: Claim, text: str, known: Instance) -> tree.Expr | None:
     with suppress(StatementError):
         term = tree.substitute(parse_beside(claim.statement, text), numbers_of(known))
-        if isinstance(term, tree.Expr) and tree.is_elementary(term) and not tree.free_names(term):
+        if isinstance(term, tree.Expr) and tree.is_constant(term):
             return term if (value := exact_value(term)) is None else tree.Number(value)
     return None
 

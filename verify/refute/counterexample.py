@@ -13,10 +13,9 @@ from verify.kernel.points import contains, exact_value, read_point
 from verify.refute.search import numbers, snapping
 from verify.refute.search.rounds import CLOSE_LOOK, GLANCE, SECOND_LOOK, SearchRound
 from verify.refute.search.sampling import Style, sample
-from verify.refute.search.solving import ONE, ZERO
 from verify.refute.search.space import Points, Space
 from verify.terms.sequent import Domain, Sequent
-from verify.terms.tree import Expr, Number, Relation, is_elementary
+from verify.terms.tree import ONE, ZERO, Expr, Number, Relation, is_elementary
 
 THOROUGH_ROUNDS = 4
 

@@ -11,9 +11,8 @@ from verify.intervals.interval import Interval
 from verify.kernel.points import has_zero, write_point
 from verify.refute.counterexample import search_rounds
 from verify.refute.search.numbers import simplest_between
-from verify.refute.search.solving import ZERO
 from verify.terms.sequent import Domain, Sequent
-from verify.terms.tree import Number, Relation, free_names
+from verify.terms.tree import ZERO, Number, Relation, free_names
 
 PRECISION = 1200
 

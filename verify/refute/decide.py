@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Iterable
 from dataclasses import replace
 
 from verify.claims.evidence import Evidence, Method, Outcome, Witness
@@ -22,9 +23,9 @@ from verify.refute.counterexample import (
     first_witness,
 )
 from verify.refute.crossing import Segment, implicit_member
-from verify.refute.definedness import Flaw, find_flaw
+from verify.refute.definedness import Flaw, find_flaw, opposite
 from verify.terms.sequent import Domain, Sequent
-from verify.terms.tree import NEGATED, Relation, is_elementary
+from verify.terms.tree import Formula, is_elementary
 
 __all__ = ["PROOF_STEPS", "decide", "domain_points", "find_counterexample", "prove"]
 
@@ -87,13 +88,9 @@ def _solved_witness(problem: Sequent) -> Witness | None:
         return None
     from verify.refute.emptiness import ask_solver
 
-    failing = Domain((*domain.conditions, _negated(problem.relation)), domain.integers)
+    failing = Domain((*domain.conditions, opposite(problem.relation)), domain.integers)
     point = ask_solver(failing).member
     return None if point is None else check_witness(problem, point)
-
-
-def _negated(relation: Relation) -> Relation:
-    return Relation(NEGATED[relation.operator], relation.left, relation.right)
 
 
 def _give_up(problem: Sequent, effort: Effort) -> Evidence:
@@ -129,17 +126,21 @@ def member_of(domain: Domain) -> Segment | Evidence:
     if not answer.empty and (point := find_member(domain, True)) is not None:
         return Segment(point, {})
     if answer.empty or _one_condition_is_excluded(domain, _FIRST_STEPS):
-        parts = [f"{name} integer" for name in sorted(domain.integers)]
-        given = "; ".join(parts + [to_text(condition) for condition in domain.conditions])
-        return Evidence(
-            Method.CERTIFIED,
-            Outcome.FAULT,
-            f"The hypotheses are contradictory: nothing satisfies {given}. "
-            "Anything would follow from them, so mend or drop one.",
-        )
+        return contradiction(domain.conditions, domain.integers)
     return _open(
         "No point was found that satisfies the hypotheses, which may be contradictory. "
         "Solve an equation among them for one variable, or give each variable a range."
+    )
+
+
+def contradiction(hypotheses: Iterable[Formula], integers: Iterable[str]) -> Evidence:
+    whole = [f"{name} integer" for name in sorted(integers)]
+    given = "; ".join([*whole, *map(to_text, hypotheses)])
+    return Evidence(
+        Method.CERTIFIED,
+        Outcome.FAULT,
+        f"The hypotheses are contradictory: nothing satisfies {given}. "
+        "Anything would follow from them, so mend or drop one.",
     )
 
 
@@ -148,15 +149,14 @@ def _one_condition_is_excluded(domain: Domain, steps: int) -> bool:
     for condition in reversed(domain.conditions):
         others = tuple(other for other in domain.conditions if other != condition)
         if prover.find_certificate(
-            Sequent(_negated(condition), Domain(others, domain.integers)), steps
+            Sequent(opposite(condition), Domain(others, domain.integers)), steps
         ):
             return True
     return False
 
 
 def _undefined(flaw: Flaw) -> Evidence:
-    advice = NARROW_THE_RANGE
-    return Evidence(Method.CERTIFIED, Outcome.FAULT, f"{flaw.description}. {advice}")
+    return Evidence(Method.CERTIFIED, Outcome.FAULT, f"{flaw.description}. {NARROW_THE_RANGE}")
 
 
 def _violated(witness: Witness) -> Evidence:

@@ -24,7 +24,7 @@ from verify.language.printing import to_text
 from verify.library import FUNCTIONS
 from verify.refute.counterexample import search_rounds
 from verify.refute.crossing import PRECISION, certify_zero, holds_on_box
-from verify.refute.search.solving import ZERO, apply
+from verify.refute.search.solving import apply
 from verify.refute.search.space import ordered_sides
 from verify.refute.search.tape import Tape
 from verify.terms.sequent import Domain, Sequent
@@ -33,6 +33,7 @@ from verify.terms.sorts import Sort
 from verify.terms.tree import (
     FLIPPED,
     NEGATED,
+    ZERO,
     Binary,
     Call,
     Conditional,
@@ -114,14 +115,14 @@ def _reached(node: Node, path: _Path) -> Iterator[tuple[Binary | Call, _Path]]:
 def _ways(formula: Event, truth: bool) -> list[_Path]:
     """Some lists of comparisons, each of which gives the formula that truth."""
     if isinstance(formula, Relation):
-        return [(formula if truth else _negated(formula),)]
+        return [(formula if truth else opposite(formula),)]
     parts = [_ways(part, truth) for part in formula.parts]
     if (formula.operator == "or") == truth:
         return [way for ways in parts for way in ways]
     return [sum(ways, ()) for ways in islice(product(*parts), _MOST_WAYS)]
 
 
-def _negated(relation: Relation) -> Relation:
+def opposite(relation: Relation) -> Relation:
     return replace(relation, operator=NEGATED[relation.operator])
 
 
@@ -134,10 +135,10 @@ def _needs(
             for part in (one for need, _ in declared.needs(term) for one in conjuncts(need)):
                 *others, last = options = list(map(_against_zero, comparisons(part)))
                 if not any(_plainly_true(option, box) for option in options):
-                    yield last, *map(_negated, others)
+                    yield last, *map(opposite, others)
                     for factor in _factors(last.left) if last.operator == ">" else ():
                         if factor != last.left:
-                            yield Relation("!=", factor, ZERO), *map(_negated, others)
+                            yield Relation("!=", factor, ZERO), *map(opposite, others)
         case Binary("/", _, divisor):
             for factor in _factors(divisor):
                 yield (Relation("!=", factor, ZERO),)

@@ -17,6 +17,7 @@ from random import Random
 
 from verify.intervals.enclosure import DomainError
 from verify.kernel.points import contains, enclose_constant, exact_value, reduce_constant
+from verify.refute.search.numbers import simplest_between
 from verify.terms import tree
 from verify.terms.sequent import Domain
 
@@ -126,7 +127,7 @@ class _Walker:
                 break
             is_inside = self._moved(point, name, middle)
             inside, outside = (middle, outside) if is_inside else (inside, middle)
-        edge = inside if is_whole else _simplest(*sorted((inside, outside)))
+        edge = inside if is_whole else simplest_between(*sorted((inside, outside)))
         if self._moved(point, name, edge):
             return edge
         if edge == 0:
@@ -147,13 +148,3 @@ def _short(value: Fraction, scale: Fraction) -> Fraction:
     while scale and unit * 50 > scale:
         unit /= 10
     return round(value / unit) * unit if scale else value
-
-
-def _simplest(low: Fraction, high: Fraction) -> Fraction:
-    """The fraction of least denominator from `low` to `high`."""
-    whole = low // 1
-    if low <= 0 <= high or low == whole:
-        return Fraction(0) if low <= 0 <= high else low
-    if whole + 1 <= high:
-        return Fraction(whole + 1)
-    return whole + 1 / _simplest(1 / (high - whole), 1 / (low - whole))

@@ -13,6 +13,7 @@ from verify.claims.bounds import shown, shown_apart
 from verify.claims.evidence import UNBOUNDED, Bounds, Evidence, Measurement, Step
 from verify.claims.instances import describe
 from verify.claims.result import ClaimResult, Link, PaperSummary, Results, Verdict
+from verify.claims.verdict import is_asymptotic
 from verify.language.instances import CHANCES
 from verify.report.console import Part, one_line, printable, say, unstyled
 from verify.report.places import failures
@@ -226,7 +227,7 @@ def _measurement(measured: Measurement) -> str:
     parts = [_sides(measured.left, measured.right)] if has_sides else []
     if draws := sum(estimate.draws for estimate in measured.estimates):
         parts.append(f"{draws:,} draws")
-    if any(estimate.kind == "asymptotic-mean" for estimate in measured.estimates):
+    if is_asymptotic(measured):
         parts.append("asymptotic")
     if measured.resolution:
         parts.append(f"would see a violation of {_number(measured.resolution)}")

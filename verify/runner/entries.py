@@ -12,13 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from verify.claims.claim import Claim
-from verify.claims.hints import Hint, Show, Use
+from verify.claims.hints import Hint, Show, Use, body_of
 from verify.claims.result import Typed
 from verify.language.printing import to_text
 from verify.report.files import plain
 from verify.runner.roots import Root
 from verify.runner.workspace import Loaded
-from verify.terms.tree import Template
 
 # Where these are empty, a claim keeps the hash that the first release gave it.
 _NEWER = ("by", "lemmas", "cited")
@@ -100,8 +99,7 @@ class Entry:
 def _hint_text(hint: Hint) -> list[str]:
     """With its definitions expanded, since the wording has only those of the statement."""
     if isinstance(hint, Use):
-        values = hint.values.values()
-        return [to_text(one.body if isinstance(one, Template) else one) for one in values]
+        return [to_text(body_of(one)) for one in hint.values.values()]
     return [to_text(hint.formula)] if isinstance(hint, Show) else []
 
 

@@ -18,6 +18,7 @@ from verify.prove.general.pages import (
     DIRECT,
     EVIDENT,
     LIGHT,
+    Data,
     Page,
     Proof,
     Verbatim,
@@ -240,7 +241,7 @@ def _positive(page: Page, size: tree.Norm) -> Proof | None:
     wanted = Relation(">", size, tree.ZERO)
     if (label := next((k for k, one in page.state.known.items() if one == wanted), None)) is None:
         return None
-    data = {"rule": "scalar", "atoms": {page.new_name("size"): leaves.tidied(size)}}
+    data: Data = {"rule": "scalar", "atoms": {page.new_name("size"): leaves.tidied(size)}}
     data |= {"facts": [label], "then": Verbatim({"rule": "algebra"})}
     return page.closed_by(closing(data, uses=[label]))
 

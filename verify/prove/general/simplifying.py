@@ -138,7 +138,9 @@ def by_known_rows(page: Page, level: int) -> Proof | None:
         return any(known & _lines(one.body) for one in outer_sums(canonical.canonical(term)))
 
     goal = page.state.goal
-    for term in outer_sums(gap_of(page, goal)) if known and isinstance(goal, Relation) else ():
+    if not (known and isinstance(goal, Relation)):
+        return None
+    for term in outer_sums(gap_of(page, goal)):
         other, trial = ranges.exchanged(term), page.copy()
         if other and fits(other[1]) and not fits(term) and ranges.exchange(trial, term):
             swapped = replaced(gap_of(page, goal), term, other[1])

@@ -71,11 +71,11 @@ def member_of(assertion: Assertion) -> dict[str, Any] | Evidence:
     if found is None:
         point = scalar.member_of(outline.numbers)
         if isinstance(point, Evidence) and point.outcome is Outcome.FAULT:
-            return _contradiction(assertion)
+            return scalar.contradiction(assertion.hypotheses, assertion.integers)
         plans = outline.plans(fixed=None if isinstance(point, Evidence) else point.stored["point"])
         found = first(outline, extra, plans, 1)
     if found is None and _is_contradictory(assertion):
-        return _contradiction(assertion)
+        return scalar.contradiction(assertion.hypotheses, assertion.integers)
     if found is None:
         return Evidence(
             Method.CERTIFIED,
@@ -100,17 +100,6 @@ def _obstacle(assertion: Assertion) -> str:
 
 def _search(outline: Outline, budget: Round, number: int) -> Search:
     return (SpaceSearch if outline.has_chance else Search)(outline, budget, number)
-
-
-def _contradiction(assertion: Assertion) -> Evidence:
-    whole = [f"{name} integer" for name in sorted(assertion.integers)]
-    given = "; ".join([*whole, *map(to_text, assertion.hypotheses)])
-    return Evidence(
-        Method.CERTIFIED,
-        Outcome.FAULT,
-        f"The hypotheses are contradictory: nothing satisfies {given}. "
-        "Anything would follow from them, so mend or drop one.",
-    )
 
 
 def _is_contradictory(assertion: Assertion) -> bool:

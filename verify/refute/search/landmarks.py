@@ -7,9 +7,20 @@ from fractions import Fraction
 from itertools import combinations
 
 from verify.library import FUNCTIONS
-from verify.refute.search.solving import ONE, ZERO, is_small, solve
+from verify.refute.search.solving import is_small, solve
 from verify.refute.search.tape import Tape
-from verify.terms.tree import Binary, Call, Expr, Name, Number, Relation, free_names, walk
+from verify.terms.tree import (
+    ONE,
+    ZERO,
+    Binary,
+    Call,
+    Expr,
+    Name,
+    Number,
+    Relation,
+    free_names,
+    walk,
+)
 
 _MOST_LANDMARKS = 14
 _MOST_EQUATIONS = 60

@@ -9,8 +9,8 @@ from fractions import Fraction
 from flint import fmpz
 
 from verify.language.sizes import MAX_POWER_DIGITS
-from verify.refute.search.solving import ONE, TWO, apply, combine
-from verify.terms.tree import Binary, Constant, Expr, Number, number
+from verify.refute.search.solving import TWO, apply, combine
+from verify.terms.tree import ONE, Binary, Constant, Expr, Number, number
 
 # Larger powers of ten are kept as powers.
 LONGEST_DECADE = 2500

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,8 @@ from verify.intervals.rational import bits
 from verify.intervals.tails import by_tails
 from verify.refute.search.space import Points, Space, ordered_sides
 from verify.refute.search.tape import Array, Tape
-from verify.terms.tree import Binary, Expr, Negative, Number, walk
+from verify.terms.shapes import summands
+from verify.terms.tree import Binary, Number, walk
 
 YARDSTICKS = 3
 OUTSIDE = 1e200
@@ -61,7 +62,8 @@ class Objective:
         self.space, self.operator, self.work = space, space.relation.operator, 0
         greater, smaller = map(by_tails, ordered_sides(space.relation))
         gap = by_tails(Binary("-", greater, smaller))
-        self._tape = Tape([gap, greater, smaller, *_terms(gap)])
+        terms = (term if sign > 0 else -term for term, sign in summands(gap))
+        self._tape = Tape([gap, greater, smaller, *terms])
         longest = max(
             (bits(node.value) for node in walk(gap) if isinstance(node, Number)), default=0
         )
@@ -123,17 +125,6 @@ class Objective:
                 if gap.rel_accuracy_bits() > 30:
                     break
         return found
-
-
-def _terms(expr: Expr, positive: bool = True) -> Iterator[Expr]:
-    match expr:
-        case Binary("+" | "-", left, right):
-            yield from _terms(left, positive)
-            yield from _terms(right, positive == (expr.operator == "+"))
-        case Negative(operand):
-            yield from _terms(operand, not positive)
-        case _:
-            yield expr if positive else Negative(expr)
 
 
 def _log(value: arb) -> float:

@@ -12,10 +12,10 @@ from flint import arb, ctx
 from verify.intervals import decimals
 from verify.intervals.rational import fold
 from verify.refute.search import numbers
-from verify.refute.search.solving import ZERO, combine
+from verify.refute.search.solving import combine
 from verify.refute.search.space import Points, Space
 from verify.refute.search.tape import Tape
-from verify.terms.tree import Call, Expr, Number, free_names, substitute, walk
+from verify.terms.tree import ZERO, Call, Expr, Number, free_names, substitute, walk
 
 # For each axis, an expression in the variables before it.
 Recipe: TypeAlias = list[Expr]

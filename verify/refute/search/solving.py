@@ -10,6 +10,8 @@ from verify.intervals import rational
 from verify.language import declared
 from verify.library import FUNCTIONS
 from verify.terms.tree import (
+    ONE,
+    ZERO,
     Binary,
     Call,
     Conditional,
@@ -23,7 +25,7 @@ from verify.terms.tree import (
     walk,
 )
 
-ZERO, ONE, TWO = number(0), number(1), number(2)
+TWO = number(2)
 
 # Coefficients, lowest degree first.
 _Polynomial: TypeAlias = list[Expr]

@@ -102,7 +102,9 @@ paper.claim(
     caveat="reconstruction",
     title="Information is at most the largest KL per query, inside and outside the ball",
     where="Lemma 3, with the largest pairwise KL in place of the mean",
-    note="It holds for every oracle and every adaptive, randomised strategy, in any dimension.",
+    note="""It holds for every oracle and every adaptive, randomised strategy, in any dimension.
+    `inside` and `outside` bound the pairwise KLs, which the paper averages. Both sides are averaged
+    over the balls, where the paper conditions on one.""",
 )
 
 # The printed steps that fail, on searches small enough to list every sequence of answers.

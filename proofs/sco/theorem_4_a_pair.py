@@ -9,7 +9,7 @@ from fractions import Fraction
 import sympy
 from flint import arb
 
-from verify.models.optimization import HardPair, far_root, kl_at
+from verify.models.optimization import HardPair, kl_at
 
 from . import paper, reproductions
 from .figures_pair import figure_2, mended_pair
@@ -249,11 +249,15 @@ paper.claim(
     where="Theorem 4, mended",
 )
 
-
-@paper.exact(within=(0, None))
-def far(kappa: Fraction) -> arb:
-    """The radius of J in units of eps, with the near root at 2*eps."""
-    return far_root(HardPair(kappa=kappa, eps=1))
+paper.claim(
+    "sco.pair.far-root.any-kappa",
+    "2*(6*kappa)^kappa >= (6*kappa + 1)^kappa + 2^(kappa + 1) - 1",
+    given="kappa > 1",
+    at={"kappa": [1.5, 4, 10]},
+    by=["(6*kappa + 1)^kappa <= 1.2*(6*kappa)^kappa", "(6*kappa)^kappa >= 3*2^kappa"],
+    title="For every κ, the far root is within 6κε",
+    where="Theorem 4, mended",
+)
 
 
 @paper.exact(within=(0, None), reproduce=reproductions.printed_kl)

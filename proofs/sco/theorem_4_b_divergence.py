@@ -356,6 +356,9 @@ paper.claim(
     figure=kl_along_the_pair,
     title="With the near root at 2ε, the KL has the stated order, in any dimension",
     where="Before eq. (37), mended with c₂ = c₀(2ε)^κ − c₁ε^κ",
+    note="""The paper's c₂ depends on ε_adv, and it gives no constant. Here c₀ = 1, c₁ = 1/2 and
+    ε ≤ 1/10. The condition on r says that J lies within rε of x₀: 4.5 will do up to κ = 3, and 6κ
+    always.""",
 )
 
 paper.claim(

@@ -1,4 +1,4 @@
-"""Theorem 4 (most.3), third part. What two functions that differ only near x0 force on a learner.
+"""Theorem 4 (B.3), third part. What two functions that differ only near x0 force on a learner.
 
 Nature draws a ball K with centre theta[K], and then M, one of two functions centred in it. Their
 minimisers are eps either way along the unit vector u. The learner is that of Lemma 3, and Z is its

@@ -6,7 +6,7 @@ bound, one outside gives none, and by Lemma 1 at most a share delta_adv of them 
 
 from . import paper
 from .figures_lower_bounds import convex_over_eps, convex_over_level
-from .theorem_4_b_divergence import MENDED_KL
+from .theorem_4_b_divergence import BOUND, MENDED_KL
 from .theorem_4_c_two_points import (
     ACCURATE,
     ADVERSARY,
@@ -26,19 +26,19 @@ def on_the_pair(term: str, eps: str) -> tuple[str, str]:
     return f"{term}({QUERY}, -{eps}*u, kappa, {eps})", f"{term}({QUERY}, {eps}*u, kappa, {eps})"
 
 
-def game(eps: str) -> str:
-    """Any private protocol, on the pair whose minimisers are `eps` from the centre."""
+def game(eps: str, r: str) -> str:
+    """Any private protocol, with minimisers `eps` from the centre, and J within r*eps of it."""
     answers = oracle(on_the_pair("pair_value", eps), on_the_pair("pair_gradient", eps))
     return (
-        f"1 < kappa <= 3; eps > 0; {eps} <= 1/10; 4.5*{eps} <= eps_adv;"
+        f"kappa > 1; eps > 0; {eps} <= 1/10; {r}*{eps} <= eps_adv;"
         f" {NATURE}; {answers}; {LEARNER}; {ADVERSARY}; {private(eps)}"
     )
 
 
-def on_the_test(kappa: float, sigma: float, eps: float) -> dict[str, object]:
-    """One query at each centre of three balls in the plane, with minimisers 0.02 from them."""
+def on_the_test(kappa: float, sigma: float, eps: float, gap: float = 0.02) -> dict[str, object]:
+    """One query at each centre of three balls in the plane, with minimisers `gap` from them."""
     return {
-        "kappa": kappa, "sigma": sigma, "eps": eps, "gap": 0.02, "eps_adv": 0.1,
+        "kappa": kappa, "sigma": sigma, "eps": eps, "gap": gap, "eps_adv": 0.1,
         "delta": 0.1, "delta_adv": 0.4, "T": 3, "S": 3, "d": 2,
         "u": "(1/sqrt(2), 1/sqrt(2))", "b[1]": "(1, 0)", "b[2]": "(0, 1)",
         "theta[k]": "((k - 1/2)/S, (k - 1/2)/S)", "Coins": "0", "K, M, J, X, C, Y, Z": centre_test,
@@ -47,6 +47,17 @@ def on_the_test(kappa: float, sigma: float, eps: float) -> dict[str, object]:
 
 F1, F2 = on_the_pair("pair_value", "eps")
 G1, G2 = on_the_pair("pair_gradient", "eps")
+THE_PAIR = f"F1[t] = {F1}, F2[t] = {F2}, G1[t] = {G1}, G2[t] = {G2}"
+PRINTED = [
+    "sco.sampling",
+    "sco.pair.convex.any-dimension",
+    "sco.pair.agree",
+    "sco.convex-lower.needed",
+    "sco.information",
+    "sco.convex-lower.information",
+    "sco.pair.ball",
+    "sco.kl-order",
+]
 
 paper.claim(
     "sco.convex-lower.solved",
@@ -59,31 +70,50 @@ paper.claim(
 paper.claim(
     "sco.convex-lower",
     f"T >= (log(2) - h(delta))/(delta_adv*({MENDED_KL}))",
-    given=f"{game('eps')}; {ACCURATE}",
+    given=f"kappa <= 3; {game('eps', '4.5')}; {ACCURATE}",
     at=[on_the_test(1.5, 0.06, 0.02), on_the_test(3, 0.0003, 0.02)],
     draws=2000,
     by=[
         f"{MENDED_KL} > 0",
         f"sco.kl-order.mended.ball with y = {QUERY} for t in 1..T",
-        f"sco.convex-lower.two-points with most = {MENDED_KL}, radius = 4.5*eps,"
-        f" F1[t] = {F1}, F2[t] = {F2}, G1[t] = {G1}, G2[t] = {G2}",
+        f"sco.convex-lower.two-points with most = {MENDED_KL}, radius = 4.5*eps, {THE_PAIR}",
         f"sco.convex-lower.solved with I = log(2) - h(delta), B = {MENDED_KL}",
     ],
-    uses=[
-        "sco.sampling",
-        "sco.convex-lower.needed",
-        "sco.information",
-        "sco.convex-lower.information",
-        "sco.pair.ball",
-        "sco.kl-order",
-    ],
-    theorem="Theorem 4, mended",
+    uses=PRINTED,
+    theorem="Theorem 4",
     caveat="reconstruction",
     figure=[convex_over_eps, convex_over_level],
-    title="The lower bound for convex functions, in point error",
+    title="The lower bound for convex functions, in point error, up to κ = 3",
     where="Theorem 4, with the mended pair",
     note="""It holds for every learner, in any dimension, and assumes privacy only against the
-    adversary of eq. (4). The printed proof fails at its KL bound; the theorem is not refuted.""",
+    adversary of eq. (4). The paper gives the order alone. The constant is derived here, for
+    ε ≤ 1/10 and ε ≤ ε_adv/4.5, on a pair with λ = 1/2 and a smaller c₂ than the printed one. The
+    simulated test makes hundreds of times more queries than the bound, or more: it shows that the
+    hypotheses can be met, and does not test the constant.""",
+)
+
+ANY_KAPPA = BOUND.format("6*kappa")
+
+paper.claim(
+    "sco.convex-lower.any-kappa",
+    f"T >= (log(2) - h(delta))/(delta_adv*({ANY_KAPPA}))",
+    given=f"{game('eps', '6*kappa')}; {ACCURATE}",
+    at=on_the_test(4, 6e-8, 0.004, gap=0.004),
+    draws=1000,
+    by=[
+        f"{ANY_KAPPA} > 0",
+        "eps <= eps_adv",
+        "sco.pair.far-root.any-kappa",
+        f"sco.kl-order.mended with r = 6*kappa, y = {QUERY} for t in 1..T",
+        f"sco.convex-lower.two-points with most = {ANY_KAPPA}, radius = 6*kappa*eps, {THE_PAIR}",
+        f"sco.convex-lower.solved with I = log(2) - h(delta), B = {ANY_KAPPA}",
+    ],
+    uses=PRINTED,
+    theorem="Theorem 4",
+    caveat="reconstruction",
+    title="The same for every κ > 1, once ε ≤ ε_adv/(6κ)",
+    where="Theorem 4, with the mended pair",
+    note="The order is the same, and the constant is smaller.",
 )
 
 paper.claim(
@@ -174,24 +204,43 @@ paper.claim(
 )
 
 ERROR = function_error("Z - theta[K]", f"(2*M - 3)*{GAP}*u")
+IN_FUNCTION_ERROR = f"0 < delta <= 1/2; P({ERROR} >= eps) <= delta"
+AT_LEAST = (
+    "T >= sigma^2*(log(2) - h(delta))"
+    "/(delta_adv*kl_constant(kappa, {})*(2*eps)^((2*kappa - 2)/kappa))"
+)
+TO_POINT_ERROR = [
+    "sco.convex-lower.growth with m = M, y = Z - theta[K]",
+    f"sco.convex-lower.point-error with distance = norm(Z - {minimiser(GAP)}), r = {GAP},"
+    f" error = {ERROR}",
+]
 
 paper.claim(
     "sco.convex-lower.function-error",
-    "T >= sigma^2*(log(2) - h(delta))"
-    "/(delta_adv*kl_constant(kappa, 4.5)*(2*eps)^((2*kappa - 2)/kappa))",
-    given=f"{game(GAP)}; 0 < delta <= 1/2; P({ERROR} >= eps) <= delta",
+    AT_LEAST.format("4.5"),
+    given=f"kappa <= 3; {game(GAP, '4.5')}; {IN_FUNCTION_ERROR}",
     at=on_the_test(2, 0.01, 0.0002),
     draws=2000,
-    by=[
-        "sco.convex-lower.growth with m = M, y = Z - theta[K]",
-        f"sco.convex-lower.point-error with distance = norm(Z - {minimiser(GAP)}), r = {GAP},"
-        f" error = {ERROR}",
-        f"sco.convex-lower with eps = {GAP}",
-    ],
+    by=[*TO_POINT_ERROR, f"sco.convex-lower with eps = {GAP}"],
     uses=["sco.convex-lower", "sco.jensen"],
-    theorem="Theorem 4, mended",
+    theorem="Theorem 4",
     caveat="reconstruction",
-    title="The lower bound for convex functions, in function error",
+    title="The lower bound for convex functions, in function error, up to κ = 3",
     where="Theorem 4, with the mended pair",
-    note="The pair has λ = 1/2. Privacy is in point error, as in the first form.",
+    note="""The pair has λ = 1/2, so the first form's limits on ε apply to (2ε)^(1/κ). Privacy is in
+    point error, as there.""",
+)
+
+paper.claim(
+    "sco.convex-lower.function-error.any-kappa",
+    AT_LEAST.format("6*kappa"),
+    given=f"{game(GAP, '6*kappa')}; {IN_FUNCTION_ERROR}",
+    at=on_the_test(4, 6e-8, 1.28e-10, gap=0.004),
+    draws=1000,
+    by=[*TO_POINT_ERROR, f"sco.convex-lower.any-kappa with eps = {GAP}"],
+    uses=["sco.convex-lower.any-kappa", "sco.jensen"],
+    theorem="Theorem 4",
+    caveat="reconstruction",
+    title="The same for every κ > 1, once (2ε)^(1/κ) ≤ ε_adv/(6κ)",
+    where="Theorem 4, with the mended pair",
 )

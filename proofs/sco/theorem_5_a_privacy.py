@@ -213,9 +213,10 @@ paper.claim(
     title="Every adversary wins against Algorithm 1 with chance at most 1/S",
     where="Theorem 5, privacy",
     finding="""Each phase is symmetric across the cells but the sequence of offsets is not, so eq.
-    (39) is not the posterior, and an adversary who sees only the queries finds x* in 27% to over
-    99% of runs, by the setting, where the stated ceiling is 10%. Fixing the cell first, with
-    queries that do not adapt, restores the ceiling up to the chance of a wrong cell.""",
+    (39) is not the posterior, and an adversary who sees only the queries and knows the shape of f,
+    at least roughly, finds x* in 27% to over 99% of runs, by the setting, where the stated ceiling
+    is 10%. Fixing the cell first, with queries that do not adapt, restores the ceiling up to the
+    chance of a wrong cell.""",
 )
 
 paper.claim(
@@ -266,5 +267,6 @@ paper.claim(
     note="X is the minimiser of (x − X)², and the adversary always guesses 1/2.",
     finding="""For f = (x − x*)², a function error of 0.04 is a point error of 0.2, so always
     guessing 1/2 wins 40% of runs against a ceiling of 10%, whatever the protocol. The paper says
-    only that the proof carries over similarly, and it does with 2(ε_adv/λ)^(1/κ) < δ_adv.""",
+    only that the proof carries over similarly, and a guarantee in point error does carry over once
+    2(ε_adv/λ)^(1/κ) < δ_adv.""",
 )

@@ -12,7 +12,8 @@ from . import paper
 from .constants import ONE_EPOCH, RANGES
 from .figures_protocol import error_against_budget
 from .players import NOISES, named
-from .theorem_5_b_epochs import FUNCTION, GROWTH, ORACLE, OUTPUT, epochs
+from .theorem_5_b_algorithm import PHASES
+from .theorem_5_b_epochs import FUNCTION, GROWTH, OUTPUT, epochs
 
 ALGORITHM = (
     f"{RANGES}; K = floor(T/floor(1/delta_adv)); {ONE_EPOCH}; W = lam*kappa + 3*sigma;"
@@ -156,16 +157,6 @@ paper.claim(
     most the square of the chance that C₀ allows it, which covers that.""",
 )
 
-paper.claim(
-    "sco.protocol.accuracy.replica",
-    "1 <= J <= 1/delta_adv and 0 <= x - (J - 1)*delta_adv <= delta_adv",
-    given="S integer; S >= 1; delta_adv = 1/S; 0 <= x <= 1; J = min(floor(x*S) + 1, S)",
-    at={"S": 10, "x": [0, 0.37, 1]},
-    title="When 1/δ_adv is whole, one query of each phase is the iterate itself",
-    where="Algorithm 1, lines 6 to 8",
-    note="So Algorithm 2 gets one gradient at its iterate from each of the K phases.",
-)
-
 
 @paper.sampler(within=(0, 1))
 def error_at(
@@ -196,21 +187,25 @@ REAL_RUNS = [
 for run in REAL_RUNS:
     run["L[n]"] = "T1(floor(T/S), delta)*2^(n - 1)"
 
-# g[n, t] is the gradient that Algorithm 1 records at the iterate x[n, t].
+# Algorithm 1: the epochs of Algorithm 2, with a phase of S queries for each step.
 THEOREM = (
     "T, S, N, L integer; T >= S >= 1; K = floor(T/S); 0 < delta <= 1/2; N == epochs(K, delta);"
     f" L[n] == T1(K, delta)*2^(n - 1) for n in 1..N; {FUNCTION}; {GROWTH};"
-    f" {epochs(S_N, R_N)}; {ORACLE}"
+    f" {epochs(S_N, R_N)}; {PHASES}"
 )
 PROOF = [
+    "sco.protocol.accuracy.bounded with N = N",
+    "sco.protocol.accuracy.oracle with N = N",
     "sco.protocol.accuracy.union with K = K, N = N",
     "sco.protocol.accuracy.start",
     "sco.protocol.accuracy.schedule with n = n for n in 1..N + 1",
     "sco.protocol.accuracy.balanced with n = n, L = L[n], first = T1(K, delta) for n in 1..N",
 ]
 AS_PRINTED = f"s[n] = {S_N}, r[n] = {R_N}, T1 = T1(K, delta)"
-BOUNDED = """S is 1/δ_adv. The paper cites the analysis of Epoch-GD, which is proved here. The
-noisy gradients are bounded by W, as that analysis needs."""
+PRINTED = ["sco.protocol.coverage", "sco.protocol.accuracy.replica", "sco.protocol.accuracy.epoch"]
+BOUNDED = """z is x*, and Y[n, t, s] is the answer from cell s in phase t of epoch n. The paper
+gives the order, and cites the analysis of Epoch-GD; here that is proved, with the radius written
+out. It needs S = 1/δ_adv to be whole, and answers bounded by W, which Gaussian ones are not."""
 
 paper.claim(
     "sco.protocol.accuracy",
@@ -221,11 +216,7 @@ paper.claim(
     draws=128,
     quick=1,
     by=[*PROOF, f"sco.epochs.point-error with {AS_PRINTED}"],
-    uses=[
-        "sco.protocol.accuracy.replica",
-        "sco.protocol.accuracy.epoch",
-        "sco.protocol.accuracy.rate",
-    ],
+    uses=[*PRINTED, "sco.protocol.accuracy.rate"],
     theorem="Theorem 5, accuracy",
     caveat="reconstruction",
     title="Algorithm 1 is accurate when 1/δ_adv is whole",
@@ -241,7 +232,7 @@ paper.claim(
     measured_by=f"P(lam*{REAL_ERROR}^kappa > lam*{RADIUS.format('N + 1')}^kappa)",
     draws=128,
     by=[*PROOF, f"sco.epochs.function-error with {AS_PRINTED}"],
-    uses=["sco.protocol.accuracy.replica", "sco.protocol.accuracy.epoch"],
+    uses=PRINTED,
     theorem="Theorem 5, accuracy",
     caveat="reconstruction",
     title="The same in function error, where λR^κ is C₂η",

@@ -140,9 +140,12 @@ paper.claim(
     caveat="reconstruction",
     title="The repair holds every adversary to 1/S plus the chance of a wrong cell",
     where=WHERE,
-    note="""A uniform x* has a uniform cell, which is independent of its offset. The coins may
-    depend on the offset and on the second stage's noise, so the adversary may be told both.""",
-    unchecked="The shape g is the same wherever x* lies.",
+    note="""The repair is not in the paper. x* is X, in cell C, and the first stage picks cell D.
+    Y lists the second stage's answers, `step` is any rule for its next offset, and `guess` is any
+    adversary, whose coins V may tell it the offset U and the noise Z. Y′ is the same run when told
+    the right cell: the proof uses it, and since any run has one, defining it restricts nothing.""",
+    unchecked="""It assumes that the gradient's shape g is the same wherever x* lies. That P(D ≠ C)
+    is small is simulated in sco.two-stage.wrong-cell, and is not proved.""",
 )
 
 paper.claim(

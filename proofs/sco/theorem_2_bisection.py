@@ -139,7 +139,8 @@ with paper.given(f"{NATURE}; {EXACT_SIGNS}; {QUERIES}; {ESTIMATE}"):
         title="The lower bound for exact signs",
         where="Theorem 2",
         note="""It holds for every learner that makes T queries. Accuracy and privacy are needed
-        only on average over the grid, and privacy only against the adversary of eq. (4).""",
+        only on average over the grid, and privacy only against the adversary of eq. (4). The
+        logarithm is to base 2, since eq. (31) counts in bits, and δ ≤ 1/2.""",
     )
 
 

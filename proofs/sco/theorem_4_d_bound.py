@@ -35,10 +35,10 @@ def game(eps: str, r: str) -> str:
     )
 
 
-def on_the_test(kappa: float, sigma: float, eps: float, gap: float = 0.02) -> dict[str, object]:
-    """One query at each centre of three balls in the plane, with minimisers `gap` from them."""
+def on_the_test(kappa: float, sigma: float, eps: float) -> dict[str, object]:
+    """One query at each centre of three balls in the plane, with minimisers 0.02 from them."""
     return {
-        "kappa": kappa, "sigma": sigma, "eps": eps, "gap": gap, "eps_adv": 0.1,
+        "kappa": kappa, "sigma": sigma, "eps": eps, "gap": 0.02, "eps_adv": 0.1,
         "delta": 0.1, "delta_adv": 0.4, "T": 3, "S": 3, "d": 2,
         "u": "(1/sqrt(2), 1/sqrt(2))", "b[1]": "(1, 0)", "b[2]": "(0, 1)",
         "theta[k]": "((k - 1/2)/S, (k - 1/2)/S)", "Coins": "0", "K, M, J, X, C, Y, Z": centre_test,
@@ -93,12 +93,13 @@ paper.claim(
 )
 
 ANY_KAPPA = BOUND.format("6*kappa")
+WIDE_BALLS: dict[str, object] = {"gap": 0.01, "eps_adv": 0.22}
 
 paper.claim(
     "sco.convex-lower.any-kappa",
     f"T >= (log(2) - h(delta))/(delta_adv*({ANY_KAPPA}))",
     given=f"{game('eps', '6*kappa')}; {ACCURATE}",
-    at=on_the_test(4, 6e-8, 0.004, gap=0.004),
+    at=on_the_test(3.5, 9e-6, 0.01) | WIDE_BALLS,
     draws=1000,
     by=[
         f"{ANY_KAPPA} > 0",
@@ -235,7 +236,7 @@ paper.claim(
     "sco.convex-lower.function-error.any-kappa",
     AT_LEAST.format("6*kappa"),
     given=f"{game(GAP, '6*kappa')}; {IN_FUNCTION_ERROR}",
-    at=on_the_test(4, 6e-8, 1.28e-10, gap=0.004),
+    at=on_the_test(3.5, 9e-6, 5e-8) | WIDE_BALLS,
     draws=1000,
     by=[*TO_POINT_ERROR, f"sco.convex-lower.any-kappa with eps = {GAP}"],
     uses=["sco.convex-lower.any-kappa", "sco.jensen"],

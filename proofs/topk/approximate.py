@@ -153,6 +153,8 @@ with paper.given(f"{NOISE}; {FAMILY}; {NEIGHBOURS}; {NOISY}"):
         theorem="Theorem 2.2, for the set",
         title="The reported set is (ε, δ)-private at scale 8s√(k log(m/δ))/ε",
         where="Theorem 2.2, for the set alone",
-        note="The rows of A list any family of k-sets, each once, and x and y are any neighbours.",
+        note="""The rows of A list any family of k-sets, each once, and x and y are any neighbours.
+        Like the printed proof, this leaves out the released values. The instance has a small k and
+        is far from the bound; topk.approx.split-tie computes the least ε at a large k too.""",
         draws=20_000,
     )

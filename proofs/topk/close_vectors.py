@@ -165,6 +165,7 @@ paper.claim(
     title="Close inclusion chances give close laws on k-sets",
     where="Lemma 4.4",
     note="""The rows of A list any family of k-sets. m ≥ 2 is Theorem 2.2's hypothesis, and a
-    single item has no k-set of this size. A chance may be 0 or 1.""",
+    single item has no k-set of this size. A chance may be 0 or 1. A family that is short enough to
+    list stays far from the bound; topk.close-vectors.worst-family takes the worst one.""",
     draws=10_000,
 )

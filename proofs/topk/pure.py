@@ -208,5 +208,6 @@ with paper.given(f"{NOISE}; {FRESH}; {K_SET}; {NEIGHBOURS}; {NOISY}"):
         theorem="Theorem 2.1, mended",
         title="Algorithm 1's whole output is ε-private at scale 3ks/ε",
         where="Theorem 2.1, mended",
-        note="With b a basis, F(…) > 0 is any event of the k released values.",
+        note="""With b a basis, F(…) > 0 is any event of the k released values. Any event of the
+        whole output is a disjoint union of these over the sets S, and their bounds add up.""",
     )

@@ -61,7 +61,8 @@ with paper.given(f"{NATURE}; {NOISY_SIGNS}; {QUERIES}; {ESTIMATE}; {ACCURATE}"):
         caveat="reconstruction",
         title="The lower bound for noisy signs",
         where="Theorem 3",
-        note="It holds for every learner that makes T queries, as Theorem 2 does.",
+        note="""It holds for every learner that makes T queries, as Theorem 2 does. The simulated
+        protocol makes about 13 times the bound, and sco.noisy-bisection.capacity is closer.""",
     )
     paper.claim(
         "sco.noisy-bisection.capacity.in-ball",

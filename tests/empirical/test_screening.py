@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from verify.empirical import screening
-from verify.empirical.arrays import failures, outcomes
+from verify.empirical.arrays import failures, outcomes, unmet
 from verify.empirical.entropies import Cells, information_bounds
 from verify.language.parser import parse_formula
 
@@ -65,7 +65,7 @@ def test_only_a_tie_that_rounding_cannot_have_made_is_certain():
 
     assert counts("max(x, y) <= y") == counts("k + k == 2*k") == [2000, 2000]
     assert counts("max(x + 10^20, y) <= max(10^20, x)")[0] <= np.sum(x <= 0)
-    assert not failures(parse_formula("y - 1 == x"), draws, len(x)).any()
-    assert not failures(parse_formula("exp(9999*x^2) - exp(999*x^2) >= 0"), draws, len(x)).any()
-    undefined = failures(parse_formula("log(x) <= 9"), draws, len(x), is_assumed=True)
+    assert not failures(parse_formula("y - 1 == x"), draws, len(x))[0].any()
+    assert not failures(parse_formula("exp(9999*x^2) - exp(999*x^2) >= 0"), draws, len(x))[0].any()
+    undefined = unmet(parse_formula("log(x) <= 9"), draws, len(x))
     assert undefined.any() and (x[undefined] < 0).all()

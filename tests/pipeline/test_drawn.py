@@ -383,7 +383,8 @@ def test_runs_that_are_not_independent_are_an_error(unproved):
 def test_a_rule_takes_a_law_or_a_sampler_for_each_member(unproved):
     for values in ({"X": "Rademacher()"}, {"X[i]": lambda rng, size: rng.choice([-1, 1], size)}):
         [one] = measured(checked(TAIL.format(2), SIGNS, {"n": 4, "t": 2, **values}))
-        assert holds(one.left, 5 / 16) and not any("independent" in text for text in one.doubts)
+        assert holds(one.left, 5 / 16)
+        assert any("independent" in text for text in one.tested) == ("X[i]" in values)
 
 
 def test_numbers_follow_from_the_others_and_move_with_them():

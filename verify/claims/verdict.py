@@ -126,7 +126,7 @@ def _judge_part(evidence: list[Evidence]) -> Judgement:
     open_ends = sorted(
         found[Outcome.INCONCLUSIVE], key=lambda item: item.probed or not item.measurements
     )
-    summaries = [item.summary for item in open_ends[:2]]
+    summaries = [item.summary for item in (open_ends or found[Outcome.CONSISTENT])[:2]]
     is_repeated = len(summaries) == 2 and summaries[1] in summaries[0]
     reason = " ".join(summaries[:1] if is_repeated else summaries)
     return Judgement(Verdict.UNDECIDED, reason or "No method applied. Name instances with `at`.")

@@ -37,8 +37,11 @@ _DRIFT = Fraction(1, 2**36)
 # A few units in the last place.
 _SPACING = Fraction(1, 2**50)
 _MAX_EXACT_ROWS, _EXACT_WORK = 500, 8000
-_MAX_LOST_ROWS = 8
-_LARGEST_COUNT = 2**36
+_MAX_LOST_ROWS, _MAX_EDGE_ROWS = 8, 32
+_LARGEST_COUNT, _LARGEST_WHOLE = 2**36, 2**53
+# A gap this large, beside the two sides and beside their size, comes from a jump.
+_OF_THE_SIDES, _OF_THE_SIZE = 1e-6, 1e-14
+_WEAK = ("<=", "==", ">=")
 _COMPARE = {
     "<": np.less, "<=": np.less_equal, "==": np.equal,
     "!=": np.not_equal, ">=": np.greater_equal, ">": np.greater,
@@ -66,6 +69,18 @@ def values_of(expr: tree.Expr, draws: Mapping[str, Floats], count: int) -> Float
     return values
 
 
+def whole_values(expr: tree.Expr, draws: Mapping[str, Floats], count: int) -> Floats:
+    """Of a term whose values are whole, with none of them off by one."""
+    with np.errstate(all="ignore"):
+        found = _evaluate(expr, draws)
+    values = np.array(np.broadcast_to(found.value, count), dtype=np.float64)
+    if (doubtful := ~(np.broadcast_to(found.size, count) < _LARGEST_COUNT)).any():
+        values[doubtful] = _exactly(expr, draws, doubtful, _exact_value)
+    if not (np.abs(values) < _LARGEST_WHOLE).all():
+        raise Declined(f"Floats cannot tell the values of {to_text(expr)[:200]} apart.")
+    return values
+
+
 def rough_values(expr: tree.Expr, draws: Mapping[str, Floats]) -> Any:
     """In floats alone, with nothing judged again."""
     with np.errstate(all="ignore"):
@@ -79,39 +94,67 @@ def rough_error(expr: tree.Expr, draws: Mapping[str, Floats]) -> float:
     return _CLOSE * float(np.max(size, where=np.isfinite(size), initial=0.0))
 
 
-def failures(
-    event: tree.Event, draws: Mapping[str, Floats], count: int, *, is_assumed: bool = False
-) -> Flags:
-    """The draws at which `event` is false by more than rounding can explain.
+def unmet(hypothesis: tree.Event, draws: Mapping[str, Floats], count: int) -> Flags:
+    """The draws at which it is undefined, or false by more than rounding can explain."""
+    return _failing(hypothesis, draws, count, is_assumed=True)[0]
 
-    Where it is undefined, a hypothesis fails, and anything else raises `ClaimFault`.
+
+def failures(event: tree.Event, draws: Mapping[str, Floats], count: int) -> tuple[Flags, Flags]:
+    """The draws at which `event` is false, and those at which it may be.
+
+    Rounding excuses `<=` and `==`. It does not excuse a tie under `<` or `!=`, or a jump.
     """
+    surely, possibly = _failing(event, draws, count, is_assumed=False)
+    if (edge := possibly & ~surely).any():
+        rows = {name: draws[name][edge] for name in tree.free_names(event)}
+        does_hold, may_hold = outcomes(event, rows, int(edge.sum()), _MAX_EDGE_ROWS)
+        surely[edge], possibly[edge] = ~may_hold, ~does_hold
+    return surely, possibly
+
+
+def _failing(
+    event: tree.Event, draws: Mapping[str, Floats], count: int, is_assumed: bool
+) -> tuple[Flags, Flags]:
     if isinstance(event, tree.Connective):
         join = np.logical_or if event.operator == "and" else np.logical_and
-        parts = (failures(part, draws, count, is_assumed=is_assumed) for part in event.parts)
-        return reduce(join, parts)
+        parts = (_failing(part, draws, count, is_assumed) for part in event.parts)
+        surely, possibly = zip(*parts, strict=True)
+        return reduce(join, surely), reduce(join, possibly)
     with np.errstate(all="ignore"):
         left, right = _evaluate(event.left, draws), _evaluate(event.right, draws)
         truth, close = _compared(event, left, right, draws)
-    fails = np.array(np.broadcast_to(~(truth | close), count))
+        fails = np.array(np.broadcast_to(~(truth | close), count))
+        gap, size = np.abs(left.value - right.value), left.size + right.size
+        if is_assumed and fails.any() and event.operator in _WEAK:
+            # A sampler's own cancellation leaves an error of the size of its usual values.
+            usual = np.quantile(np.where(np.isfinite(size), size, 0.0), 0.9)
+            fails &= ~((gap > 0) & (gap <= _CLOSE * usual))
+        edge = close
+        if event.operator in _WEAK:
+            is_wide = gap > _OF_THE_SIDES * (np.abs(left.value) + np.abs(right.value))
+            edge = close & ~truth & is_wide & ((gap > _OF_THE_SIZE * size) | np.isinf(size))
     # Floats give no value where there is none, but also after an overflow.
     if (lost := np.broadcast_to(np.isnan(left.value) | np.isnan(right.value), count)).any():
         judge = _assumed_truth if is_assumed else _exact_truth
         fails[lost] = _exactly(event, draws, lost, judge, _MAX_LOST_ROWS) == 0
-    return fails
+    return fails, fails | (edge & ~lost)
 
 
-def outcomes(event: tree.Event, draws: Mapping[str, Floats], count: int) -> tuple[Flags, Flags]:
+def outcomes(
+    event: tree.Event, draws: Mapping[str, Floats], count: int, most: int = _MAX_EXACT_ROWS
+) -> tuple[Flags, Flags]:
     """The draws at which `event` surely holds, and those at which it possibly does."""
     if isinstance(event, tree.Connective):
         join = np.logical_and if event.operator == "and" else np.logical_or
-        surely, possibly = zip(*(outcomes(part, draws, count) for part in event.parts), strict=True)
+        surely, possibly = zip(
+            *(outcomes(part, draws, count, most) for part in event.parts), strict=True
+        )
         return reduce(join, surely), reduce(join, possibly)
     with np.errstate(all="ignore"):
         sure, close = (np.array(np.broadcast_to(one, count)) for one in _judged(event, draws))
     if not close.any():
         return sure, sure
-    truth = _exactly(event, draws, close, _exact_truth)
+    truth = _exactly(event, draws, close, _exact_truth, most)
     possible = sure.copy()
     sure[close], possible[close] = truth == 1, truth != 0
     return sure, possible
@@ -149,7 +192,11 @@ def _evaluate(expr: tree.Expr, draws: Mapping[str, Floats]) -> _Value:
         case tree.Binary("/"):
             return _Value(first.value / last.value, first.size * last.size / last.value**2)
         case tree.Binary():
-            return _applied(lambda base: np.power(base, last.value), first)
+            power = _applied(lambda base: np.power(base, last.value), first)
+            if not tree.free_names(expr.right):
+                return power
+            by_exponent = _applied(partial(np.power, np.abs(first.value)), last)
+            return _Value(power.value, power.size + by_exponent.size)
         case tree.Call("abs"):
             return _Value(np.abs(first.value), first.size)
         case tree.Call(name) if function := on_arrays(name):
@@ -234,13 +281,13 @@ def _choices(expr: tree.Expr) -> list[tree.Expr]:
 def _applied(function: Callable[..., Any], *operands: _Value) -> _Value:
     """Nudging each operand shows how far its rounding can move the result, jumps included."""
     point, moved = [operand.value for operand in operands], 0.0
+    value = function(*point)
     for place, operand in enumerate(operands):
         below, above = (
             function(*point[:place], operand.value + by * operand.size, *point[place + 1 :])
             for by in (-_CLOSE, _CLOSE)
         )
-        moved = moved + np.abs(above - below)
-    value = function(*point)
+        moved = moved + np.abs(above - value) + np.abs(below - value)
     return _Value(value, np.abs(value) + moved / _CLOSE)
 
 

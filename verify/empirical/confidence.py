@@ -124,7 +124,7 @@ def _asymptotic_mean(
     draws: int, alpha: float, statistics: Mapping[str, float]
 ) -> tuple[float, float]:
     mean, deviation = statistics["mean"], statistics["deviation"]
-    if deviation == 0 or is_heavy_tailed(draws, statistics):
+    if deviation <= _ROUNDING * abs(mean) or is_heavy_tailed(draws, statistics):
         return -math.inf, math.inf  # Such draws say nothing of how far a rare one may lie.
     radius = _normal_radius(draws, alpha, deviation) + _ROUNDING * abs(mean)
     return mean - radius, mean + radius

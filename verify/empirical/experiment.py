@@ -17,12 +17,13 @@ import numpy as np
 from verify.claims.evidence import Estimate
 from verify.claims.faults import ClaimFault, Declined
 from verify.empirical import confidence, divergences, independence
-from verify.empirical.arrays import failures, outcomes, rough_values, values_of
+from verify.empirical.arrays import failures, outcomes, rough_values, unmet, values_of, whole_values
 from verify.empirical.chunks import ChunkMap, stream
 from verify.empirical.dependent import CategoricalSource, DependentSource, FormulaSource
 from verify.empirical.entropies import Cells
 from verify.empirical.joint import Column, JointSource
 from verify.empirical.sources import RANGE_TOLERANCE, Floats, SamplerSource, Source
+from verify.language.printing import to_text
 from verify.library import DIVERGENCES
 from verify.terms import tree
 
@@ -30,6 +31,8 @@ _FIRST_LOOK = 32
 _LARGEST_CHUNK = 2**14
 _CHUNKS_PER_CALL = 256
 _SHOWN_VALUES = 6
+# Values that are this many times larger than their spread keep too few digits of it.
+_OFF_CENTRE = 2**30
 
 FromOthers: TypeAlias = DependentSource | CategoricalSource | FormulaSource | Column
 AnySource: TypeAlias = Source | FromOthers
@@ -140,11 +143,12 @@ class Experiment:
             if weight is not None:
                 weights[name] = weight
         for event, before, after in self.required:
-            if (fails := failures(event, values, count, is_assumed=True)).any():
+            if (fails := unmet(event, values, count)).any():
                 names = [name for name in self.sources if name in tree.free_names(event)]
                 drawn = [f"{name} = {values[name][fails.argmax()]:.6g}" for name in names]
                 more = ["..."] * (len(drawn) > _SHOWN_VALUES)
-                raise ClaimFault(before + ", ".join(drawn[:_SHOWN_VALUES] + more) + after)
+                hint = _on_rounding(event, {name: values[name][fails.argmax()] for name in names})
+                raise ClaimFault(before + ", ".join(drawn[:_SHOWN_VALUES] + more) + hint + after)
         return values, weights
 
     def estimate(self, term: Term, values: dict[str, Floats], count: int, alpha: float) -> Estimate:
@@ -184,8 +188,9 @@ class Experiment:
             groups = [cast(tree.Joint, group).parts for group in term.operand.parts]
             return Cells.of([[_levels(one, values, count) for one in g] for g in groups], count)
         if term.kind == "fails":
-            fails = failures(cast(tree.Event, term.operand), values, count)
-            return Tally(count, int(np.count_nonzero(fails)))
+            fails, may_fail = failures(cast(tree.Event, term.operand), values, count)
+            hits = int(np.count_nonzero(fails))
+            return Tally(count, hits, 0.0, int(np.count_nonzero(may_fail)) - hits)
         if term.kind == "between":
             events = cast(tree.Connective, term.operand).parts
             always, ever = zip(*(outcomes(one, values, count) for one in events), strict=True)
@@ -233,7 +238,11 @@ class Experiment:
             gaps = values[min(tree.free_names(operand))]
             return divergences.statistic(term.kind, term.arguments, gaps)
         drawn = values_of(operand, values, count)
-        return (drawn - values_of(operand, copies, count)) ** 2 / 2 if term.kind == "Var" else drawn
+        if term.kind != "Var":
+            return drawn
+        if tree.free_names(operand) and 0 < _OFF_CENTRE * math.sqrt(term.high) < abs(drawn).max():
+            raise Declined(f"Floats lose the spread of {to_text(operand)[:200]}. Centre it.")
+        return (drawn - values_of(operand, copies, count)) ** 2 / 2
 
     def _max_weight(self, term: Term) -> float | None:
         weights = [self.sources[name].max_weight for name in sorted(tree.free_names(term.operand))]
@@ -284,11 +293,24 @@ class Experiment:
         return Estimate(term.text, kind, tally.draws, alpha, statistics, bounds, how)
 
 
+def _on_rounding(event: tree.Event, draw: Mapping[str, Any]) -> str:
+    """A hint, if short floats or a cancellation in the author's code may explain the failure."""
+    if not isinstance(event, tree.Relation):
+        return ""
+    gap = abs(float(rough_values(event.left - event.right, draw)))
+    if not 0 < gap <= max(1e-6 * max(map(abs, draw.values()), default=0.0), 1e-14):
+        return ""
+    return f", by only {gap:.2g}. If that is rounding, compute in float64, or clip the value"
+
+
 def _levels(term: tree.Expr, values: Mapping[str, Floats], count: int) -> Floats:
     """A formula's last digits are dropped, so that 0.1 + 0.2 and 0.3 are one value."""
     if isinstance(term, tree.Name):
         return values[term.name]
-    mantissa, exponent = np.frexp(np.broadcast_to(rough_values(term, values), count))
+    rough = np.broadcast_to(rough_values(term, values), count)
+    if np.all(rough == np.floor(rough)):
+        return whole_values(term, values, count)
+    mantissa, exponent = np.frexp(rough)
     found: Floats = np.ldexp(np.round(mantissa, 12), exponent)
     return found
 

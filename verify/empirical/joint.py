@@ -92,6 +92,10 @@ class IndexedFormula:
     formula: tree.Expr
 
     def __call__(self, *indices: Any) -> Floats:
+        if len(indices) != len(self.letters):
+            raise TypeError(
+                f"the family takes [{', '.join(self.letters)}], and got {indices!r:.80}"
+            )
         arrays = np.broadcast_arrays(*(np.asarray(one, dtype=np.float64) for one in indices))
         found = rough_values(self.formula, dict(zip(self.letters, arrays, strict=True)))
         return np.array(np.broadcast_to(found, arrays[0].shape))

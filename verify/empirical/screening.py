@@ -18,6 +18,7 @@ from verify.empirical.sources import Floats
 _CUTS = np.array([0.01, 0.1, 0.5, 0.9, 0.99])
 _MOST_GIVEN, _MOST_MEMBERS, _MOST_CELLS = 12, 200, 32
 _LEAST_REPEATS = 16
+_ROUNDING = 1e-11
 
 
 def one_law(first: Floats, second: Floats) -> float:
@@ -27,8 +28,9 @@ def one_law(first: Floats, second: Floats) -> float:
 
 def stated_law(drawn: Floats, twins: tuple[Floats, Floats], given: Sequence[Floats]) -> float:
     """That `drawn` has, given the others, the law from which both twins were drawn."""
-    twin, third = twins
-    nearer = np.sign(np.abs(drawn - third) - np.abs(twin - third))
+    drawn, twin, third = _unrounded(np.array([drawn, *twins]))
+    distances = _unrounded(np.abs([drawn - third, twin - third]))
+    nearer = np.sign(distances[0] - distances[1])
     contrasts = np.vstack([_contrasts(drawn, twin), np.sign(drawn - twin), nearer])
     others = _summaries(given)
     features = (_features(one) for one in others)
@@ -120,9 +122,23 @@ def _summaries(given: Sequence[Floats]) -> list[Floats]:
     return chosen + [np.sum(given, axis=0)] * (len(given) > 1)
 
 
+def _unrounded(values: Floats) -> Floats:
+    """With one value for those that only rounding parts, as it does (x + 1) - x and 1."""
+    levels, places = np.unique(values, return_inverse=True)
+    starts = np.concatenate([[True], ~(np.diff(levels) <= _ROUNDING * _usual(values))])
+    found: Floats = levels[starts][np.cumsum(starts) - 1][places].reshape(values.shape)
+    return found
+
+
+def _usual(values: Floats) -> float:
+    """A size that a few huge values do not set, and that of an atom, however rare."""
+    sizes = np.abs(values[np.isfinite(values)])
+    return float(min(sizes.max(), max(1.0, np.quantile(sizes, 0.9)))) if sizes.size else 0.0
+
+
 def _ranks(values: Floats) -> Floats:
-    """From -1 to 1, and the same for equal values."""
-    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    """From -1 to 1, and the same for values that are equal to rounding."""
+    _, places, counts = np.unique(_unrounded(values), return_inverse=True, return_counts=True)
     found: Floats = ((2 * np.cumsum(counts) - counts) / len(values) - 1)[places]
     return found
 

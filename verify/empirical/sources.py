@@ -151,7 +151,7 @@ class SamplerSource:
             else:
                 returned = []
                 for _ in range(size):
-                    returned.append(function(**arguments, rng=rng))
+                    returned.append(_copied(function(**arguments, rng=rng)))
                     call_returned()
         return returned
 
@@ -194,6 +194,13 @@ class SamplerSource:
                     "Mend the sampler, or widen `within`."
                 )
         return np.clip(values, self.low, self.high)
+
+
+def _copied(run: Any) -> Any:
+    """The author's code may fill the same array or dict again at its next call."""
+    if isinstance(run, dict):
+        return {name: _copied(one) for name, one in run.items()}
+    return run.copy() if isinstance(run, np.ndarray | list) else run
 
 
 def _widened(values: NDArray[Any]) -> Floats:

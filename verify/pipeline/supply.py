@@ -12,7 +12,8 @@ from verify.claims.claim import Claim
 from verify.claims.instances import Instance, as_text, listed_singly, subject
 from verify.errors import InputError, StatementError
 from verify.language.chance import ChanceBuilder
-from verify.language.instances import CHANCES, Entry, list_items, read_entries
+from verify.language.instances import CHANCES, Entry, choice_key, list_items, read_entries
+from verify.language.parser import Statement
 from verify.language.syntax import NAME, Source
 from verify.library import LAWS
 from verify.terms import chance, logic, tree
@@ -23,6 +24,7 @@ AnyLaw: TypeAlias = tree.AnyLaw | tree.Categorical
 Body: TypeAlias = Expr | AnyLaw
 
 OUTCOME = "outcome of the space"
+PLACE = "comparison"  # The key that tells apart the comparisons of one `and`.
 _HEAD = re.compile(rf"\s*({NAME})\s*(?:\[([^\]]+)\])?\s*")
 _WHOLE = re.compile(r"\s*(-?[0-9]{1,18})\s*(?:\.\..*)?")
 _LETTER = re.compile(rf"\s*({NAME})\s*(?:\+\s*([0-9]{{1,3}})\s*)?")
@@ -74,6 +76,13 @@ def is_law(text: str) -> bool:
         (called := _CALLED.match(one)) and called[1] in _LAW_NAMES
         for one in (text, *_coordinates(text))
     )
+
+
+def index_keys(statement: Statement) -> set[str]:
+    """The keys that a measurement adds to its instance, to say which comparison it is of."""
+    nodes = (node for part in statement.parts for node in tree.walk(part))
+    letters = (node.variable for node in nodes if isinstance(node, tree.Quantifier))
+    return {PLACE, *(choice_key(statement.assertion, one) for one in letters)}
 
 
 def is_drawn(claim: Claim, instance: Instance) -> bool:
@@ -187,6 +196,12 @@ class Supply:
             count = len(self.known[name].indices) if name in self.known else len(indices)
             is_rule = len(items) == 1 and all(re.fullmatch(NAME, one.strip()) for one in indices)
             letters = tuple(one.strip() for one in indices) * is_rule
+            for index in (one.strip() for one in indices):
+                if not (_WHOLE.fullmatch(index) or re.fullmatch(NAME, index)):
+                    raise InputError(
+                        f"In `{key}`, `{index}` does not say where the sampler's members start. "
+                        f"Write the first index as a number, as in {name}[0..n]."
+                    )
             starts = [int(found[1]) if (found := _WHOLE.fullmatch(i)) else 1 for i in indices]
             yield (
                 name,
@@ -244,6 +259,8 @@ class Supply:
         if self.sort(name) is Sort.LAW:
             return self.parsed(text, letters, as_law=True)
         if (items := list_items(text)) and CHANCES in self.point:
+            if len(items) != len(list_items(self.point[CHANCES])):
+                raise InputError(f"{name} is {text}. Give one value for each chance in {CHANCES}.")
             return self._by_outcome([self._body(name, item, letters) for item in items])
         parts = _coordinates(text)
         if len(parts) > 1 or (parts and self.sort(name) is Sort.VECTOR):
@@ -263,7 +280,13 @@ class Supply:
         texts = [one for at in claim.instances for one in as_text(at).values()]
         texts += claim.wording.definitions
         taken = {*claim.variables, *self.known, *re.findall(NAME, " ".join(texts)), OUTCOME}
-        for name in sorted({*self.rules, *self.labels, *self.sampled} - taken):
+        given = {*self.rules, *self.labels, *self.sampled}
+        for name in sorted(given & index_keys(self.statement)):
+            raise InputError(
+                f"`at` sets {name}, which names a comparison of the statement. Each one is "
+                "simulated, so drop the item or rename it."
+            )
+        for name in sorted(given - taken):
             raise InputError(
                 f"`at` sets {name}, which is not a variable of the claim, and which no other item "
                 f"or sampler uses. Its variables are: {', '.join(sorted(self._variables))}."

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator, Set
 from typing import cast
 
-from verify.claims.faults import Declined
+from verify.claims.faults import ClaimFault, Declined
 from verify.intervals.rational import fold
 from verify.kernel.points import exact_value
 from verify.language import compounds, declared
@@ -66,6 +66,18 @@ class Averager:
         # By the tower rule, the mean given more is the one wanted if it needs no more.
         found = self.averaged(operand, self.columns.roots(given))
         return found if found and ground.is_function_of(found, given) else None
+
+    def is_finite(self, mean: Mean) -> bool:
+        """Whether it is shown to be. A conditional mean may be 0 where no mean exists."""
+        if not isinstance(mean.node, tree.Expectation) or chance.is_indicator(mean.node.operand):
+            return True
+        try:
+            return all(
+                self.columns.has_moments(part) or self.averaged(part, frozenset()) is not None
+                for part in ground.linear(self.operand(mean))
+            )
+        except (ClaimFault, Declined):
+            return False
 
     def averaged(self, term: Expr, kept: Set[str], by_hypotheses: bool = False) -> Expr | None:
         """Its mean given the `kept` draws, which hold all that they depend on themselves."""

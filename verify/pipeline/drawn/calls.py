@@ -116,7 +116,12 @@ class Calls:
         if name in supply.labels:
             return supply.labels[name]
         rules = supply.rules.get(name, [])
-        if supply.is_random(name) or name in supply.sampled:
+        has_law = any(isinstance(rule.body, AnyLaw) for rule in rules)
+        if (
+            supply.is_random(name)
+            or name in supply.sampled
+            or (has_law and not supply.is_constant(name))
+        ):
             raise ClaimFault(
                 f"The sampler {sampler} takes {name}, which is random. Draw {name} inside it, "
                 "and return it too."

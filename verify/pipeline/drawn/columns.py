@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import reduce
+from typing import cast
 
 from verify.claims.faults import ClaimFault, Declined
 from verify.empirical.dependent import CategoricalSource, DependentSource, FormulaSource
@@ -92,6 +93,46 @@ class Columns:
             case tree.Negative() | tree.Binary("+" | "-" | "*") | tree.Call("abs" | "min" | "max"):
                 return all(map(self.is_whole, tree.children(term)))
         return False
+
+    def has_moments(self, term: Expr) -> bool:
+        """Whether its form shows that each of its powers has a finite mean."""
+        match term:
+            case _ if self.range_of(term).is_finite:
+                return True
+            case tree.Name(name) if name in self.laws:
+                return all(
+                    LAWS[law.family].all_moments
+                    and (law.family == "Normal" or not tree.free_names(law))
+                    and all(map(self.has_moments, law.arguments))
+                    for _, law in compounds.components(self.laws[name])
+                    if law.family != "Categorical"
+                )
+            case tree.Conditional(_, then, otherwise):
+                return self.has_moments(then) and self.has_moments(otherwise)
+            case tree.Binary("/", left, right):
+                return self.has_moments(left) and self.range_of(tree.ONE / right).is_finite
+            case tree.Binary("^", base, tree.Number(power)):
+                return power >= 0 and self.has_moments(base)
+            case tree.Binary("+" | "-" | "*") | tree.Call("abs" | "min" | "max" | "sqrt"):
+                return all(self.has_moments(cast(Expr, one)) for one in tree.children(term))
+            case tree.Negative(operand):
+                return self.has_moments(operand)
+        return False
+
+    def may_tie(self, node: tree.Node) -> bool:
+        """Whether it may have atoms, as far as its form shows."""
+        laws = [self.laws.get(name) for name in tree.free_names(node)]
+        if not all(
+            law and not any(is_discrete(p) for _, p in compounds.components(law)) for law in laws
+        ):
+            return True
+        inner = [one for child in tree.children(node) for one in tree.walk(child)]
+        called = [one.function for one in inner if isinstance(one, tree.Call)]
+        return (
+            any(isinstance(one, tree.Conditional) for one in inner)
+            or called.count("abs") > 1
+            or any(name in ("min", "max") or not FUNCTIONS[name].continuous for name in called)
+        )
 
     def assume(self, term: Expr, within: Interval) -> None:
         if tree.free_names(term) and (found := self.range_of(term).intersection(within)):

@@ -18,10 +18,10 @@ from verify.language.printing import to_text
 from verify.pipeline.drawn.clauses import Clause, is_conditioned
 from verify.pipeline.drawn.unrolling import Bound, has_means, is_endless, shown
 from verify.pipeline.drawn.world import World
+from verify.pipeline.supply import PLACE
 from verify.terms import chance, tree
 from verify.terms.tree import ONE, ZERO, Expr, Formula, Relation
 
-PLACE = "comparison"  # The key that tells apart the comparisons of one `and`.
 _MOST_COMPARISONS = 200
 # An almost-sure formula that no draw breaks has held once a failure this likely would have shown.
 _RARE = 0.01
@@ -32,6 +32,7 @@ class Comparison:
     """One comparison of numbers that a part of the statement asks for, with stand-ins for means.
 
     `is_weaker` says that it only follows from what is asked. `indices` are the bound variables'.
+    `is_sure` says that its left side is the chance that an almost-sure formula fails.
     """
 
     text: str
@@ -39,6 +40,7 @@ class Comparison:
     indices: Instance
     is_weaker: bool = False
     excess: Clause | None = None
+    is_sure: bool = False
 
     def at(self, instance: Instance) -> Instance:
         return {**instance, **self.indices}
@@ -71,8 +73,12 @@ def _comparisons(world: World, formula: Formula, bound: Bound) -> Iterator[Compa
             for _, inner in world.indices(formula, bound):
                 yield from _comparisons(world, body, inner)
         case tree.Connective("and", parts):
-            for place, one in enumerate(parts, 1):
+            last = 0
+            for one in parts:
+                before, last = last, last + 1
                 for found in _comparisons(world, one, bound):
+                    place = before + int(cast(tree.Number, found.indices.get(PLACE, ONE)).value)
+                    last = max(last, place)
                     yield replace(found, indices={**found.indices, PLACE: tree.number(place)})
         case tree.Implication(premise, conclusion) if not chance.has_chance(premise) and (
             truth := world.event(premise, bound)
@@ -94,7 +100,7 @@ def _comparisons(world: World, formula: Formula, bound: Bound) -> Iterator[Compa
             relation = (
                 cast(Relation, event) if is_one else Relation("==", tree.indicator(event), ONE)
             )
-            yield Comparison(text, relation, indices)
+            yield Comparison(text, relation, indices, is_sure=is_one)
 
 
 def exact_means(world: World, found: Sequence[Comparison], has_route: bool) -> dict[Expr, Interval]:
@@ -115,8 +121,10 @@ def exact_means(world: World, found: Sequence[Comparison], has_route: bool) -> d
 def outcome_of(comparison: Comparison, found: Measurement) -> Outcome:
     if comparison.is_weaker and found.outcome is Outcome.HELD:
         return Outcome.CONSISTENT
-    never_failed = [one for one in found.estimates if one.term.startswith("P(not (")]
-    if len(found.estimates) == len(never_failed) == 1 and comparison.relation.right == ZERO:
-        is_unseen = not never_failed[0].statistics["hits"] and float(found.left.hi) <= _RARE
-        return Outcome.HELD if is_unseen else found.outcome
+    if comparison.is_sure and len(found.estimates) == 1:
+        counts = found.estimates[0].statistics
+        if not (counts["hits"] or counts.get("unclear")) and float(found.left.hi) <= _RARE:
+            return Outcome.HELD
+        if counts.get("unclear") and found.outcome is Outcome.CONSISTENT:
+            return Outcome.INCONCLUSIVE
     return found.outcome

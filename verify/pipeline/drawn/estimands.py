@@ -10,7 +10,7 @@ from verify.claims.faults import Declined
 from verify.empirical.experiment import Term
 from verify.language import compounds
 from verify.language.printing import to_text
-from verify.library import LAWS
+from verify.library import FUNCTIONS, LAWS
 from verify.pipeline.drawn import ground
 from verify.pipeline.drawn.averaging import is_conditional
 from verify.pipeline.drawn.ground import is_function_of
@@ -36,6 +36,7 @@ def estimand(world: World, stand_in: Expr) -> Term:
         )
     if isinstance(node, tree.Surely):
         holds = world.averager.settled(world.event(node.body, mean.bound))
+        _note_edges(world, text, holds)
         return Term(text, "fails", design.named(holds, ()), 0.0, 1.0)
     if pair := chance.as_covariance(node):
         spread = mean_of(world, text, world.averager.settled(world.number(pair[0], mean.bound)))
@@ -51,12 +52,14 @@ def estimand(world: World, stand_in: Expr) -> Term:
         world.approximations[f"the means inside {text}, which were estimated"] = None
         return Term(text, "between", tree.Connective("or", tuple(events)), 0.0, 1.0)
     if isinstance(operand, tree.Conditional) and chance.is_indicator(operand):
+        _note_edges(world, text, operand)
         return Term(text, "P", design.named(operand.condition, ()), 0.0, 1.0)
     return mean_of(world, text, operand)
 
 
 def mean_of(world: World, text: str, operand: Expr) -> Term:
     columns = world.columns
+    _note_edges(world, text, operand)
     low, high = float_ends(columns.range_of(operand))
     for name in (
         sorted(columns.roots([operand]) & columns.laws.keys()) if math.isinf(high - low) else ()
@@ -67,6 +70,25 @@ def mean_of(world: World, text: str, operand: Expr) -> Term:
                     f"{text} may be infinite under {to_text(law)}, which no sample shows."
                 )
     return Term(text, "E", columns.design.named(operand, ()), low, high)
+
+
+def _note_edges(world: World, text: str, operand: tree.Node) -> None:
+    """A mean that is only enclosed stands in as a number, perhaps on an atom's wrong side."""
+    columns = world.columns
+
+    def is_enclosed(term: Expr) -> bool:
+        return not tree.free_names(term) and (
+            isinstance(term, tree.Functional)
+            and columns.values.of(columns.case, term).value is None
+        )
+
+    for node in tree.walk(operand) if any(map(is_enclosed, tree.terms(operand))) else ():
+        is_jump = isinstance(node, tree.Call) and not FUNCTIONS[node.function].continuous
+        is_edge = is_jump or isinstance(node, tree.Relation)
+        if is_edge and any(map(is_enclosed, tree.terms(node))):
+            fixed = tree.replace_terms(node, dict.fromkeys(tree.terms(node), ZERO))
+            if columns.may_tie(fixed):
+                world.approximations[f"the means inside {text}, to rounding"] = None
 
 
 class Excess:

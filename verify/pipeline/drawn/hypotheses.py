@@ -12,11 +12,13 @@ import numpy as np
 
 from verify.claims.faults import ClaimFault, Declined
 from verify.claims.instances import describe
+from verify.empirical.arrays import as_float
 from verify.empirical.experiment import AnySource, Experiment, Requirement
 from verify.kernel.instances.unrolling import FALSE, TRUE
 from verify.language import compounds, declared
 from verify.language.printing import to_text
 from verify.pipeline.drawn import ground, testing
+from verify.pipeline.drawn.averaging import is_conditional
 from verify.pipeline.drawn.clauses import Clause, clauses, is_conditioned
 from verify.pipeline.drawn.columns import support
 from verify.pipeline.drawn.estimands import Excess, estimand, mean_of
@@ -24,11 +26,13 @@ from verify.pipeline.drawn.ground import is_function_of
 from verify.pipeline.drawn.testing import Batch, Test
 from verify.pipeline.drawn.unrolling import has_means, is_endless
 from verify.pipeline.drawn.world import MOST_MISSED, Missing, World
+from verify.pipeline.reading import allows_a_tie
 from verify.terms import shapes, tree
 from verify.terms.tree import ONE, ZERO, Event, Expr, Formula, Relation
 
 # The chance that the tests of one instance accuse it wrongly.
 _FALSE_ALARM = 1e-9
+_ROUNDING = 1e-11
 
 
 class Checklist:
@@ -120,7 +124,8 @@ class Checklist:
             self._conditional(clause, formula)
         elif not isinstance(formula, tree.OfLaws):
             event = self._event(clause)
-            if tree.free_names(event) or not has_means(formula):
+            means = [world.means[term] for term in tree.terms(event) if term in world.means]
+            if tree.free_names(event) or not has_means(formula) or any(map(is_conditional, means)):
                 self._surely(world.averager.settled(event), clause.text if bound else "")
             else:
                 self._of_means(event)
@@ -148,7 +153,22 @@ class Checklist:
 
     def _event(self, clause: Clause) -> Event:
         event = self.world.event(clause.formula, clause.bound)
+        if event != TRUE and self.world.rounded and self._is_tied(clause):
+            return TRUE
         return ground.joined("or", [*map(ground.opposite, clause.guards), event])
+
+    def _is_tied(self, clause: Clause) -> bool:
+        """Whether it compares constants that differ by no more than the rounding of a long one."""
+        formula = clause.formula
+        if not (isinstance(formula, Relation) and allows_a_tie(formula)):
+            return False
+        sides = [self.world.value(one, clause.bound) for one in (formula.left, formula.right)]
+        gaps = ground.coordinates(ground.coordinatewise(lambda a, b: a - b, *sides))
+        if not all(map(tree.is_constant, gaps)):
+            return False
+        sizes = (abs(as_float(one)) for side in sides for one in ground.coordinates(side))
+        slack = _ROUNDING * max(min(self.world.rounded, 1.0), *sizes)
+        return all(abs(as_float(gap)) <= slack < np.inf for gap in gaps)
 
     def _variables(self, several: Expr, clause: Clause) -> list[Expr]:
         return [
@@ -266,7 +286,9 @@ class Checklist:
             for part in world.parts(several, clause.bound)
         ]
         roots = [self.columns.roots(part) for part in parts]
-        if sum(map(len, roots)) > len(frozenset[str]().union(*roots)):
+        # Two samplers may share a state that their calls do not show.
+        by_code = sum(not one.isdisjoint(world.samplers) for one in roots)
+        if by_code > 1 or sum(map(len, roots)) > len(frozenset[str]().union(*roots)):
             self._add(partial(testing.independent, [self._named(part) for part in parts if part]))
 
     def _alike(self, clause: Clause, first: list[Expr], second: list[Expr]) -> None:
@@ -337,6 +359,23 @@ class Checklist:
         if any(getattr(one, "family", "") == "Categorical" for one in parts):
             return False
         return all(self.columns.always(need) for one in parts for need, _ in declared.needs(one))
+
+
+def on_samplers(world: World) -> list[str]:
+    """The hypotheses on the values or the law of what a sampler returns, which no draws show."""
+    names, rules = set(world.supply.sampled), world.supply.rules
+    for _ in rules:
+        names |= {name for name in rules if any(rule.names & names for rule in rules[name])}
+
+    def reads(node: tree.Node) -> bool:
+        if isinstance(node, tree.Distributed):
+            return node.variable.name in names
+        if isinstance(node, tree.Relation | tree.Alike):
+            return not names.isdisjoint(tree.free_names(node))
+        is_by_form = isinstance(node, tree.Independent | tree.Determined | tree.Integrable)
+        return not is_by_form and any(map(reads, tree.children(node)))
+
+    return [to_text(one) for one in world.claim.statement.hypotheses if reads(one)]
 
 
 def _variable_of(clause: Clause, formula: tree.Distributed) -> str:

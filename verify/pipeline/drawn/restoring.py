@@ -10,15 +10,15 @@ from verify.claims.evidence import Evidence, Measurement, Outcome
 from verify.claims.instances import as_text, describe, read_value, subject
 from verify.intervals.interval import Interval
 from verify.kernel.reading import need
-from verify.language.instances import choice_key
 from verify.language.printing import to_text
 from verify.pipeline.cases import Case
-from verify.pipeline.drawn.comparisons import PLACE, comparisons, exact_means, outcome_of
+from verify.pipeline.drawn.comparisons import comparisons, exact_means, outcome_of
+from verify.pipeline.drawn.hypotheses import Checklist, on_samplers
 from verify.pipeline.drawn.trial import Trial
 from verify.pipeline.drawn.world import World
-from verify.pipeline.supply import is_drawn
+from verify.pipeline.supply import index_keys, is_drawn
 from verify.pipeline.values import Values
-from verify.terms import tree
+from verify.terms import chance, tree
 
 _COORDINATE = ", coordinate "
 
@@ -35,10 +35,7 @@ class Restored(NamedTuple):
 def restored(claim: Claim, evidence: Evidence, stored: Measurement) -> Restored:
     """Raises `CertificateError` at what does not fit the statement. No sampler is called."""
     statement, where = claim.statement, describe(stored.at)
-    nodes = tree.walk(statement.parts[evidence.part])
-    bound = {
-        choice_key(statement.assertion, n.variable) for n in nodes if type(n) is tree.Quantifier
-    }
+    own = index_keys(statement)
     vectors = statement.reading.vectors if statement.reading else ()
     instance = {
         key: text
@@ -46,7 +43,7 @@ def restored(claim: Claim, evidence: Evidence, stored: Measurement) -> Restored:
         else read_value(key, text)
         for key, text in stored.at.items()
     }
-    shared = {key: value for key, value in instance.items() if key not in {*bound, PLACE}}
+    shared = {key: value for key, value in instance.items() if key not in own}
     labels = [*stored.values, *(one.term for one in stored.estimates)]
     axes = [int(label.rpartition(_COORDINATE)[2]) for label in labels if _COORDINATE in label]
     world = World(claim, shared, Values(), max(axes, default=0))
@@ -55,6 +52,11 @@ def restored(claim: Claim, evidence: Evidence, stored: Measurement) -> Restored:
     mine = [one for one in found if as_text(one.at(shared)) == stored.at]
     need(bool(mine) and mine[0].text == stored.relation, "A measurement is of another statement.")
     case = Case(mine[0].relation, instance)
+    points = [one.at for one in evidence.measurements]
+    is_whole = all(as_text(one.at(shared)) in points for one in found)
+    need(is_whole, f"A comparison that the statement makes beside {where} has no measurement.")
+    if mine[0] is found[0]:
+        Checklist(world).take([one for one in statement.hypotheses if not chance.has_chance(one)])
     stand_ins = {
         cast(tree.External, term).function: term
         for term in case.terms
@@ -87,8 +89,11 @@ def restored(claim: Claim, evidence: Evidence, stored: Measurement) -> Restored:
         for term in stand_ins.values()
         for mean in [world.means.get(term)]
     }
-    is_shown = outcome is Outcome.VIOLATED and not (stored.doubts or world.supply.sampled)
-    if is_shown:
-        doubts = Trial(claim, shared, Values(), is_drawn(claim, shared)).doubts
+    refutes = outcome is Outcome.VIOLATED and not stored.doubts
+    is_shown = refutes and not world.supply.sampled
+    if refutes:
+        doubts = on_samplers(world)
+        if is_shown:
+            doubts = Trial(claim, shared, Values(), is_drawn(claim, shared)).doubts
         need(not doubts, f"The instance {where} is not shown to meet {'; '.join(doubts)}.")
     return Restored(case, stored, kinds, is_shown)

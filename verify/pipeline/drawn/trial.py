@@ -27,7 +27,7 @@ from verify.pipeline.drawn.assuming import assume_ranges
 from verify.pipeline.drawn.clauses import Clause
 from verify.pipeline.drawn.comparisons import Comparison, comparisons, exact_means, outcome_of
 from verify.pipeline.drawn.estimands import Excess, estimand, mean_of
-from verify.pipeline.drawn.hypotheses import Checklist
+from verify.pipeline.drawn.hypotheses import Checklist, on_samplers
 from verify.pipeline.drawn.piloting import worst_event
 from verify.pipeline.drawn.world import Missing, World
 from verify.pipeline.experiments import is_random
@@ -129,7 +129,7 @@ class Trial:
         from verify.refute.general import evaluate
 
         whole, checklist = self.claim.statement.assertion, self.checklist
-        doubts = checklist.tested | checklist.untested
+        doubts = checklist.tested | checklist.untested | dict.fromkeys(on_samplers(self.world))
         point = {k: text for k, text in self.world.supply.point.items() if not is_law(text)}
         fixed = tuple(one for one in whole.hypotheses if not chance.has_chance(one))
         if doubts.keys() & (texts := set(map(to_text, fixed))):
@@ -139,6 +139,9 @@ class Trial:
                 doubts = {text: None for text in doubts if text not in texts}
         if not all(_is_bounded(plan) for (_, route), plan in self.plans.items() if not route):
             doubts["that each mean of the statement is finite"] = None
+        for term, mean in () if doubts else list(self.world.means.items()):
+            if not self.world.averager.is_finite(mean):
+                doubts[f"that {cast(tree.External, term).function} is finite"] = None
         return list(doubts)
 
     def _plan(self, found: list[Comparison], has_route: bool) -> Plan:

@@ -152,10 +152,10 @@ class Unroller(ABC):
     def compared(self, operator: tree.Comparison, left: Expr, right: Expr) -> Event:
         """In whole numbers where it can be, so that rounding decides no tie between counts."""
         relation = Relation(operator, left, right)
+        if not isinstance(left, Number) and left == right and self.is_defined(left):
+            return TRUE if operator in ("<=", "==", ">=") else FALSE
         if tree.is_constant(relation):
             return relation if (truth := holds(relation)) is None else TRUE if truth else FALSE
-        if left == right and self.is_defined(left):
-            return TRUE if operator in ("<=", "==", ">=") else FALSE
         if not tree.free_names(relation) or _is_choice(left) or _is_choice(right):
             return relation
         form = ground.linear(left - right)

@@ -33,7 +33,7 @@ Key: TypeAlias = tuple[str, tuple[int, ...]]
 # A longer formula gets a column of its own, in floats, so that a recurrence stays small.
 _LONGEST_FORMULA = 120
 _LONGEST_FRACTION = 2000
-_DEEPEST = 8
+_DEEPEST, _LONGEST_CHAIN = 8, 40_000
 # A hypothesis is given up after so many clauses about members that the instance leaves out.
 MOST_MISSED = 16
 
@@ -65,7 +65,8 @@ class World(Unroller):
         self.reach = 0  # The last index at which an endless range is checked, once that is fixed.
         self._dimension, self.seed = dimension, seed
         self._missing: dict[Key, Missing] = {}
-        self._open: list[Key] = []
+        self._open: dict[Key, None] = {}
+        self.rounded = 0.0  # The size of the largest constant that was rounded.
         self._depth = 0
         self._rules: dict[str, list[Rule]] = defaultdict(list)
         stated = [pair for one in claim.statement.hypotheses for pair in stated_rules(one)]
@@ -94,16 +95,21 @@ class World(Unroller):
         if self._depth:
             return self._worked_out(key)
         try:
-            self._open = [key]
+            self._open = {key: None}
             while self._open:
+                if len(self._open) * _DEEPEST > _LONGEST_CHAIN:
+                    raise Declined(
+                        f"{key_text(*key)} needs over {_LONGEST_CHAIN:,} other members in turn. "
+                        "Give its recurrence a member to start from, or use smaller sizes."
+                    )
                 try:
-                    self._worked_out(wanted := self._open.pop())
+                    self._worked_out(wanted := self._open.popitem()[0])
                 except _TooDeep as deeper:
-                    self._open += [wanted, deeper.args[0]]
+                    self._open |= dict.fromkeys([wanted, deeper.args[0]])
                 except Missing as missing:
                     self._missing[wanted] = missing
         finally:
-            self._open = []
+            self._open = {}
         return self.member(name, indices)
 
     def law(self, law: AnyLaw, bound: Bound) -> tree.AnyLaw:
@@ -183,13 +189,13 @@ class World(Unroller):
         return missing
 
     def _worked_out(self, key: Key) -> Value:
-        self._open.append(key)
+        self._open[key] = None
         self._depth += 1
         try:
             self.members[key] = value = self._first_value(key)
         finally:
             self._depth -= 1
-            self._open.pop()
+            del self._open[key]
         self._require_sort(key, value)
         return value
 
@@ -201,6 +207,11 @@ class World(Unroller):
             return self._by_rule(key, self._listed[key].body, {})
         missing = None
         for rule in self._rules[name]:
+            if len(rule.indices) != len(indices):
+                raise ClaimFault(
+                    f"The instance reads {key_text(*key)}, and gives {name} another number of "
+                    f"indices. Write it with {len(rule.indices)} everywhere in `at`."
+                )
             try:
                 if (bound := self._matched(rule, indices)) is not None:
                     return self._by_rule(key, rule.body, bound)
@@ -262,7 +273,9 @@ class World(Unroller):
         self.approximations[f"the formula for {name}, to rounding"] = None
         if tree.free_names(value):
             return self.columns.computed(label, value)
-        return tree.Number(Fraction(self.calls.as_float(label, value)))
+        rounded = self.calls.as_float(label, value)
+        self.rounded = max(self.rounded, abs(rounded))
+        return tree.Number(Fraction(rounded))
 
     def _require_sort(self, key: Key, value: Value) -> None:
         name, sort = key[0], self.supply.sort(key[0])

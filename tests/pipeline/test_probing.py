@@ -1,4 +1,5 @@
 import itertools
+import time
 from fractions import Fraction
 from random import Random
 
@@ -8,6 +9,7 @@ import verify
 from verify.claims.instances import read_value
 from verify.kernel.points import contains
 from verify.language.parser import parse_statement
+from verify.pipeline.probing import _in_time
 from verify.pipeline.recheck import recheck_claim
 from verify.refute.edges import edge_points
 from verify.terms import tree
@@ -107,3 +109,12 @@ def test_points_lie_in_the_domain_and_reach_its_corners(given, start, reached):
     assert {name: points[0][name] for name in reached} == {
         name: tree.Number(Fraction(value)) for name, value in reached.items()
     }
+
+
+def test_the_time_limit_ends_a_search_for_points():
+    def endless():
+        yield {"x": tree.ONE}
+        while True:
+            pass
+
+    assert len(list(_in_time(endless(), time.monotonic() + 0.05))) <= 1

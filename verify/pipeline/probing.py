@@ -6,6 +6,7 @@ import itertools
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
@@ -67,7 +68,7 @@ def _probed(run: Gathering, target: Target, among: int, limit: float) -> Evidenc
     )  # fmt: skip
     measured: list[Measurement] = []
     missed: dict[type, list[str]] = defaultdict(list)
-    for point in itertools.islice(_new_points(run, count), count):
+    for point in itertools.islice(_in_time(_new_points(run, count), run.deadline - 1), count):
         seconds = min(limit * _SHARE_OF_THE_TIME_LIMIT, run.deadline - time.monotonic() - 1)
         if seconds <= 0 or len(missed[OutOfTime]) >= _SLOW_POINTS:
             break
@@ -108,6 +109,15 @@ def _summed_up(method: Method, measured: list[Measurement], causes: list[str]) -
         f"{len(causes)}."
     )
     return replace(evidence, summary=" ".join([summary, *causes[:1]]))
+
+
+def _in_time(points: Iterator[Instance], deadline: float) -> Iterator[Instance]:
+    """Finding an edge of the domain can be slow, and must not outlast the claim's time limit."""
+    with suppress(OutOfTime, StopIteration):
+        while True:
+            with alarm(deadline - time.monotonic()):
+                point = next(points)
+            yield point
 
 
 def _new_points(run: Gathering, count: int) -> Iterator[Instance]:

@@ -146,6 +146,18 @@ def test_a_mean_that_is_only_enclosed_refutes_nothing_at_an_atom():
     assert checked("P(X >= E[X]) >= 3/4", "X random", {"X": "Gumbel(0, 1)"}).verdict == "refuted"
 
 
+def test_a_draw_is_independent_of_an_earlier_variable_that_only_a_later_law_reads():
+    given = "Y random; X ~ Bernoulli(1/2); Z ~ Bernoulli(Y)"
+    for at in ({"Y": "X", **COIN}, {"P(outcome)": "[1/2, 1/2]", **dict.fromkeys("XYZ", "[0, 1]")}):
+        result = checked("P(X + Z == 2) <= P(Z == 1)/2", given, at)
+        assert result.verdict == "error" and "X ~ Bernoulli(1/2)" in result.reason
+
+
+def test_a_covariance_of_a_member_with_itself():
+    statement = "Cov[X[i], X[1]] >= 1/100 for i in 1..1"
+    assert checked(statement, "X random", {"X[i]": "Uniform(0, 1)"}).verdict == "supported"
+
+
 def test_nested_conjunctions_keep_their_comparisons_apart():
     statement = "((0 <= E[X[j]] <= 2 for j in 1..2) and P(X[i] > 3) <= 1/2) for i in 1..2"
     assert checked(statement, "X random", {"X[i]": "Uniform(0, 1)"}).verdict == "supported"

@@ -18,7 +18,7 @@ from verify.empirical.sources import Floats
 _CUTS = np.array([0.01, 0.1, 0.5, 0.9, 0.99])
 _MOST_GIVEN, _MOST_MEMBERS, _MOST_CELLS = 12, 200, 32
 _LEAST_REPEATS = 16
-_ROUNDING = 1e-11
+_ROUNDING, _LEAST_SIZE = 1e-11, 1e-3
 
 
 def one_law(first: Floats, second: Floats) -> float:
@@ -125,7 +125,9 @@ def _summaries(given: Sequence[Floats]) -> list[Floats]:
 def _unrounded(values: Floats) -> Floats:
     """With one value for those that only rounding parts, as it does (x + 1) - x and 1."""
     levels, places = np.unique(values, return_inverse=True)
-    starts = np.concatenate([[True], ~(np.diff(levels) <= _ROUNDING * _usual(values))])
+    starts = np.concatenate(
+        [[True], ~(np.diff(levels) <= _ROUNDING * max(_LEAST_SIZE, _usual(values)))]
+    )
     found: Floats = levels[starts][np.cumsum(starts) - 1][places].reshape(values.shape)
     return found
 

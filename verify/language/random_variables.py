@@ -66,6 +66,12 @@ def stated_laws(clauses: Clauses, reading: Reading, others: Sequence[Formula]) -
     later = [name for _, clause in clauses if is_law_clause(clause) for name in _names(clause)]
     with_laws, past = set(later), list[Expr]()
     before: dict[str, set[str]] = {}  # Those declared before each name first is.
+    # All are read first, since a law's parameter may be the only use of an earlier variable.
+    formulas = [
+        _law_clause(ChanceBuilder(source, reading), clause, name)
+        for source, clause in clauses
+        for name in (_names(clause) if is_law_clause(clause) else ())
+    ]
     for source, clause in clauses:
         builder = ChanceBuilder(source, reading)
         if clause.data == "randoms" or is_law_clause(clause):
@@ -75,7 +81,7 @@ def stated_laws(clauses: Clauses, reading: Reading, others: Sequence[Formula]) -
             past += [_every_member(builder, name) for name in names if name in reading.indices]
         for name in _names(clause) if is_law_clause(clause) else ():
             later.remove(name)
-            formula = _law_clause(builder, clause, name)
+            formula = formulas.pop(0)
             [stated] = chance.laws_stated(formula)
             drawn_later = set(later) - {name} if stated.variable.indices else {*later, name}
             for other in sorted(tree.free_names(stated.law) & drawn_later):

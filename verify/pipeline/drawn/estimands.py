@@ -39,7 +39,11 @@ def estimand(world: World, stand_in: Expr) -> Term:
         _note_edges(world, text, holds)
         return Term(text, "fails", design.named(holds, ()), 0.0, 1.0)
     if pair := chance.as_covariance(node):
-        spread = mean_of(world, text, world.averager.settled(world.number(pair[0], mean.bound)))
+        operand = world.averager.settled(world.number(pair[0], mean.bound))
+        form = ground.linear(operand)
+        if not any(form.values()) and all(map(world.is_defined, form)):
+            operand = ZERO  # A covariance needs Var[X - Y], and X may be Y.
+        spread = mean_of(world, text, operand)
         width = spread.high - spread.low
         return Term(text, "Var", spread.operand, 0.0, width * width / 2 * (1 + 1e-12))
     try:

@@ -85,3 +85,27 @@ def test_storing_some_claims_keeps_the_others(stored):
     before = path.read_text()
     run_session([file, "number"], Options(store=True))
     assert path.read_text() == before
+
+
+SAMPLED = """
+    from verify import Paper
+    paper = Paper("Coins")
+
+    @paper.sampler(within=(0, 1))
+    def coin(p, rng, size):
+        return rng.random(size) < {chance}
+
+    paper.claim("coin", "P(X == 1) == p", given="0 < p < 1; X ~ Bernoulli(p)", at={{"p": 0.3}},
+                measured_by="E[coin(p)]")
+"""
+
+
+def test_quick_effort_simulates_beside_a_stored_proof_only_after_an_edit(write):
+    file = write("coins.py", SAMPLED.format(chance="p"))
+    run_session([file], Options(store=True))
+    (alone,) = verify.run(file, effort="quick").claims
+    assert (alone.verdict, len(alone.evidence)) == ("proved", 1)
+    assert "stands alone" in alone.not_checked[-1]
+    assert len(verify.run(file).claims[0].evidence) > 1
+    write("coins.py", SAMPLED.format(chance="1 - p"))
+    assert verify.run(file, effort="quick").claims[0].verdict == "error"

@@ -17,6 +17,7 @@ class Stored:
 
     The kernel checks the first two again. With `searched`, the searches that found nothing need
     not be repeated, and `tightening` has the amount and the point of the one that was refuted.
+    `agreed` is the claim's hash in a run where it was proved and all its instances agreed.
     """
 
     subject: str
@@ -25,6 +26,7 @@ class Stored:
     witnesses: dict[int, dict[str, str]] = field(default_factory=dict)
     unproved: dict[int, str] = field(default_factory=dict)
     tightening: tuple[str, dict[str, str]] | None = None
+    agreed: str = ""
 
 
 def subject_of(wording: Wording) -> str:
@@ -58,4 +60,6 @@ def worth_storing(result: ClaimResult, effort: Effort, is_general: bool) -> Stor
         return None
     moved = result.tightening if is_general else None
     tightening = (moved.amount, moved.point) if moved else None
-    return Stored(subject_of(result.wording), searched, proofs, witnesses, unproved, tightening)
+    agreed = result.hash * (searched and result.verdict is Verdict.PROVED and not result.warnings)
+    subject = subject_of(result.wording)
+    return Stored(subject, searched, proofs, witnesses, unproved, tightening, agreed)

@@ -26,10 +26,12 @@ from verify.limits import OutOfTime, alarm
 from verify.pipeline.cases import instances_of, labels_of, pinned_values, validate
 from verify.pipeline.gathering import Gathering
 from verify.pipeline.profile import profile
+from verify.pipeline.recalling import recalled
 from verify.terms import tree
 
 _DEFAULT_SECONDS = {Effort.QUICK: 120.0, Effort.STANDARD: 120.0, Effort.DEEP: 1800.0}
 
+_NOT_REPEATED = "Its instances: at quick effort, a stored proof of an unchanged claim stands alone."
 _FINITE = "Each mean, variance, divergence and information that is named is assumed to be finite."
 
 
@@ -44,6 +46,8 @@ def check_claim(
     if claim.unfilled:
         return _unfilled(claim)
     started, limit = time.monotonic(), time_limit(claim, settings)
+    if (result := _by_stored_proofs_alone(claim, settings)) is not None:
+        return replace(result, seconds=round(time.monotonic() - started, 3))
     pinned = pinned_values(claim, settings.pinned)
     named = claim.instances
     with suppress(InputError):  # Validation reports it.
@@ -73,6 +77,24 @@ def check_claim(
         warnings=[*result.warnings, *run.warnings],
         error_budget=settings.error_budget,
         seconds=round(time.monotonic() - started, 3),
+    )
+
+
+def _by_stored_proofs_alone(claim: Claim, settings: Settings) -> ClaimResult | None:
+    """Quick effort does not repeat the checks beside a proof of a claim that is as it was."""
+    stored, parts = settings.stored, range(len(claim.statement.parts))
+    if not (stored and stored.agreed and stored.proofs.keys() >= set(parts)):
+        return None
+    proofs = []
+    with suppress(OutOfTime), alarm(time_limit(claim, settings) / 2):
+        found = (recalled(claim, part, stored) for part in parts)
+        proofs = [one for one in found if one and one.outcome is Outcome.PROOF]
+    if len(proofs) < len(parts):
+        return None
+    result = conclude(claim, proofs, {}, 0)
+    skipped = [_NOT_REPEATED] * bool(claim.instances)
+    return replace(
+        result, not_checked=[*result.not_checked, *skipped], error_budget=settings.error_budget
     )
 
 

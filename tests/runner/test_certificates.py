@@ -109,3 +109,11 @@ def test_quick_effort_simulates_beside_a_stored_proof_only_after_an_edit(write):
     assert len(verify.run(file).claims[0].evidence) > 1
     write("coins.py", SAMPLED.format(chance="1 - p"))
     assert verify.run(file, effort="quick").claims[0].verdict == "error"
+
+
+def test_a_proof_in_steps_still_says_that_its_instances_were_left_out(write):
+    text = PAPER.format(top=1).replace('by="lemma"', 'by="lemma", at={"n": 2, "a[i]": "1"}')
+    run_session([file := write("sums.py", text)], Options(store=True))
+    result = verify.run(file, "theorem", effort="quick").claims[-1]
+    assert result.verdict == "proved"
+    assert "stands alone" in result.not_checked[-1]

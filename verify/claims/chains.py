@@ -13,7 +13,7 @@ from verify.claims.claim import Claim
 from verify.claims.extent import counted, not_checked, scope
 from verify.claims.links import with_links
 from verify.claims.result import ClaimResult, Verdict
-from verify.claims.verdict import judge
+from verify.claims.verdict import Judgement, judge
 from verify.claims.wording import as_stored
 
 
@@ -42,6 +42,11 @@ def settled(result: ClaimResult, earlier: Mapping[str, ClaimResult]) -> ClaimRes
     trusted += [lemma.trusts for lemma in used if not lemma.wording.cited]
     points = {frozenset(one.at.items()) for e in evidence if not e.probed for one in e.measurements}
     claim = Claim(result.id, result.wording, statement, notes=result.notes)
+    before = not_checked(
+        claim, Judgement(result.verdict, "", assumes=tuple(result.assumes)), evidence
+    )
+    # What was said of the author's code, and of the effort, does not depend on the verdict.
+    kept = [gap for gap in result.not_checked if gap not in before]
     result = replace(
         result,
         verdict=judgement.verdict,
@@ -50,7 +55,7 @@ def settled(result: ClaimResult, earlier: Mapping[str, ClaimResult]) -> ClaimRes
         scope=scope(
             judgement, evidence, result.pinned, counted(len(points), "instance") * bool(points)
         ),
-        not_checked=not_checked(claim, judgement, evidence),
+        not_checked=list(dict.fromkeys([*not_checked(claim, judgement, evidence), *kept])),
         assumes=list(judgement.assumes),
         follows_from=list(dict.fromkeys([*judgement.follows_from, *behind])),
         trusts=sorted({name for names in trusted for name in names}),

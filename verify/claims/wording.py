@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from verify.claims.result import Lemma, Wording
 from verify.errors import StatementError
@@ -12,9 +13,15 @@ from verify.terms.sequent import Assertion
 
 
 def vocabulary_of(wording: Wording, local: Iterable[Definition] = ()) -> Vocabulary:
-    definitions = [*map(parse_definition, wording.definitions), *local]
+    return _vocabulary(wording.definitions, wording.quantities, local)
+
+
+def _vocabulary(
+    texts: Iterable[str], signatures: Iterable[str], local: Iterable[Definition] = ()
+) -> Vocabulary:
+    definitions = [*map(parse_definition, texts), *local]
     externals = {}
-    for signature in wording.quantities:
+    for signature in signatures:
         name, _, parameters = signature.removesuffix(")").partition("(")
         externals[name] = tuple(parameters.replace(",", " ").split())
     return Vocabulary({definition.name: definition for definition in definitions}, externals)
@@ -46,11 +53,22 @@ def as_written(wording: Wording) -> Statement:
 
 
 def _parsed(wording: Wording, *, expand: bool, strict: bool) -> Statement:
+    names = tuple(wording.definitions), tuple(wording.quantities), tuple(wording.measured_by)
+    return _from_texts(wording.statement, wording.given, *names, expand=expand, strict=strict)
+
+
+@lru_cache(maxsize=2048)
+def _from_texts(
+    statement: str,
+    given: str,
+    definitions: tuple[str, ...],
+    quantities: tuple[str, ...],
+    routes: tuple[str, ...],
+    *,
+    expand: bool,
+    strict: bool,
+) -> Statement:
+    """A run asks for one statement when it judges, merges and draws it."""
     return parse_statement(
-        wording.statement,
-        wording.given,
-        vocabulary_of(wording),
-        wording.measured_by,
-        expand,
-        strict,
+        statement, given, _vocabulary(definitions, quantities), routes, expand, strict
     )

@@ -229,6 +229,8 @@ def _foreign(value: Any) -> Any:
 
 
 def _finite(value: Any) -> Any:
+    if type(value) is str and value.isascii():  # Nearly every value, so it is asked first.
+        return value
     if isinstance(value, dict):
         return {_finite(key): _finite(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -241,6 +243,8 @@ def _finite(value: Any) -> Any:
 
 
 def _without_durations(value: Any) -> Any:
+    if type(value) is str:
+        return value
     if isinstance(value, dict):
         return {
             key: _without_durations(item)

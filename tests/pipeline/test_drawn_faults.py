@@ -180,6 +180,11 @@ def test_bad_input_is_named(monkeypatch, at, said):
     assert said in checked("P(X[k] >= 9) <= 1/2 for k in 1..2", "X random", at).reason
 
 
+def test_a_hypothesis_given_an_impossible_event_is_named():
+    result = checked("P(X > 0) <= 1/10", "X random; E[X given X > 2] <= 5", COIN)
+    assert "does not meet the hypothesis" in result.reason and "P(X > 2) is 0" in result.reason
+
+
 def test_short_floats_get_a_hint():
     def short(rng, size):
         x = rng.random(size, dtype=np.float32)

@@ -231,8 +231,13 @@ class Checklist:
         settled = replace(case, relation=tree.replace_terms(case.relation, exact))
         known = {one: values.of(case, one) for one in settled.terms if one not in world.means}
         if len(exact) == len(stand_ins):
-            if (truth := settled.truth(known)) is False:
-                sides = {term: case.enclose(value, known) for term, value in exact.items()}
+            sides = {term: case.enclose(value, known) for term, value in exact.items()}
+            try:
+                truth = settled.truth(known)
+            except ClaimFault:
+                where = f", where {testing.values_text(sides)}" * bool(sides)
+                raise ClaimFault(self._broken(f"it is undefined{where}")) from None
+            if truth is False:
                 raise ClaimFault(self._broken(testing.values_text(sides) or "it is false"))
             if truth:
                 return

@@ -33,6 +33,8 @@ VERDICTS = [
     ("x <~ x - 1", "x >= 1", "refuted"),
     ("log(x) <~ x", "x >= 0", "error"),
     ("sum(a[i], i, 1, n) <~ 1", "n in 1..inf; 0 <= a[i] <= 1 for i in 1..n", "refuted"),
+    ("KL(p, q) >= 0 and x <~ 1", "p, q law; 0 <= x <= 1", "proved"),
+    ("KL(p, q) >= 0 and 1 <~ x", "p, q law; 0 <= x <= 1", "refuted"),
 ]
 
 
@@ -47,6 +49,24 @@ def test_decides_and_rechecks(statement, given, verdict):
     result = checked(statement, given)
     assert (result.verdict, result.warnings) == (verdict, []), result.reason
     assert recheck_claim(result).failures == []
+
+
+@pytest.mark.parametrize(
+    ("finite", "other", "given"),
+    [
+        ("KL(p, q) <~ KL(p, q)", "TV(p, q) < 1", "p, q law"),
+        ("KL(p, q) >= 0", "1 <~ ind(TV(p, q) < 1)", "p, q law"),
+        ("KL(Mixture(1/(1 + x), p, Bernoulli(1)), Bernoulli(0)) >= 0", "x <~ 1", "p law; x >= 0"),
+    ],
+)
+def test_no_link_is_refuted_where_the_divergence_of_another_is_infinite(finite, other, given):
+    alone = verify.check(other, given=given, effort="quick")
+    both = verify.check(f"{finite} and {other}", given=given, effort="quick")
+    assert alone.verdict == "refuted"
+    assert both.verdict in ("proved", "undecided")
+    assert recheck_claim(both).failures == []
+    moved = [replace(one, part=1) for one in alone.evidence]
+    assert recheck_claim(replace(alone, wording=both.wording, evidence=moved, links=[])).failures
 
 
 def test_a_proof_names_its_constant_and_holds_for_no_smaller_one():

@@ -1,9 +1,15 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 import verify
+from verify.claims.evidence import Evidence, Method, Outcome
+from verify.claims.result import Effort, Verdict
+from verify.claims.settings import Settings
+from verify.claims.stored import Stored, subject_of
 from verify.pipeline import general
+from verify.pipeline.conclusion import check_claim
 from verify.pipeline.recheck import recheck_claims
 from verify.report.files import plain
 from verify.runner.planning import Options
@@ -71,6 +77,33 @@ def test_a_witness_that_is_none_is_passed_over(stored):
     content["theorem"] |= {"proofs": {}, "unproved": {"0": "No proof."}}
     path.write_text(json.dumps(content))
     assert verdicts(verify.run(file)) == verdicts(first)
+
+
+EVIDENT = [{"rule": "evident"}]
+BY_THE_FALSE_CLAIM = [{"rule": "use", "lemma": "false", "as": "k"}, *EVIDENT]
+
+
+@pytest.mark.parametrize(
+    ("statement", "given", "steps"),
+    [
+        ("X > 1", "X random; X > 1; X < 0", EVIDENT),
+        ("0*KL(Mixture(1/2, p, Bernoulli(1)), Bernoulli(0)) == 0", "p law", EVIDENT),
+        ("X integrable", "X random", BY_THE_FALSE_CLAIM),
+    ],
+)
+def test_a_proof_with_no_instance_or_by_an_unnamed_lemma_proves_nothing(statement, given, steps):
+    paper = verify.Paper("Forged")
+    paper.cite("false", "X integrable", given="X random", source="nobody")
+    paper.claim("forged", statement, given=given)
+    quick, certificate = Settings(effort=Effort.QUICK), {"format": 2, "steps": steps}
+    cited, honest = (check_claim(one, quick) for one in paper.claims)
+    entry = Stored(subject_of(honest.wording), searched=True, proofs={0: certificate})
+    recalled = check_claim(paper.claims[1], replace(quick, stored=entry))
+    assert recalled.verdict is honest.verdict is not Verdict.PROVED
+    assert not recalled.follows_from
+    proof = Evidence(Method.CERTIFIED, Outcome.PROOF, "", certificate=certificate)
+    forged = replace(honest, verdict=Verdict.PROVED, evidence=[proof])
+    assert [bool(one.failures) for one in recheck_claims([cited, forged])] == [False, True]
 
 
 @pytest.mark.parametrize("damage", [b"", b"[1]", b'{"lemma": 3}', b"\xff\xfe{"])

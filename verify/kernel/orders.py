@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import cast
 
+from verify.kernel.general.definedness import finite_divergences
 from verify.kernel.reading import CertificateError, need
 from verify.terms import shapes, tree
 from verify.terms.logic import unknowns
@@ -56,6 +57,7 @@ def in_numbers(assertion: Assertion) -> tuple[Order, Domain]:
                 return [formula]
         raise CertificateError("a path cannot be shown to meet a hypothesis")
 
+    need(not finite_divergences(assertion), "a path cannot be shown to keep a divergence finite")
     families = unknowns(assertion.formula, *assertion.hypotheses)
     order, *given = (
         cast(tree.Formula, plain(one)) for one in (assertion.formula, *assertion.hypotheses)

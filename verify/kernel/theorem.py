@@ -7,6 +7,7 @@ from dataclasses import InitVar, dataclass
 from typing import Generic, TypeVar
 
 from verify.kernel import reading, trust
+from verify.kernel.general.definedness import finite_divergences
 from verify.kernel.general.rules import Checker
 from verify.kernel.general.states import Branch, Deduction, opening
 from verify.kernel.goals import Goal, Inference, Task
@@ -70,7 +71,7 @@ def check_assertion(
             raise CertificateError("the proof is nested too deeply") from None
     if (member := document.get("member")) is not None:
         require_model(assertion, member)
-    has_member = member is not None or not assertion.hypotheses
+    has_member = member is not None or not (assertion.hypotheses or finite_divergences(assertion))
     return Theorem(
         _KERNEL, assertion, has_member, tuple(sorted(trusted)), (),
         tuple(checker.deductions), tuple(sorted(checker.assumed)),

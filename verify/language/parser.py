@@ -34,6 +34,7 @@ class Statement:
 
     `domain` has the hypotheses that are plain comparisons of numbers, and `assumptions` the others.
     `routes` are other expressions for the left side, and `definitions` those that the text uses.
+    `whole` is the statement that it was taken out of, if that assumes a divergence finite.
     """
 
     parts: tuple[tree.Formula, ...]
@@ -42,11 +43,12 @@ class Statement:
     definitions: tuple[Definition, ...] = ()
     assumptions: tuple[tree.Formula, ...] = ()
     reading: Reading | None = field(default=None, compare=False, repr=False)
+    whole: tree.Formula | None = None
 
     @property
     def is_general(self) -> bool:
         """Whether it is beyond the engines that take one comparison of numbers."""
-        return bool(self.assumptions) or not all(map(is_of_numbers, self.parts))
+        return bool(self.assumptions or self.whole) or not all(map(is_of_numbers, self.parts))
 
     @property
     def has_order(self) -> bool:
@@ -74,13 +76,22 @@ class Statement:
 
     @property
     def assertions(self) -> list[Assertion]:
-        whole = self.assertion.formula if len(self.parts) > 1 and self.assumes_finite else None
+        is_shared = len(self.parts) > 1 and self.assumes_finite
+        whole = self.assertion.formula if is_shared else self.whole
         return [Assertion(one, self.hypotheses, self.domain.integers, whole) for one in self.parts]
 
     @property
     def assertion(self) -> Assertion:
         """All the parts at once."""
-        return Assertion(shapes.joined("and", self.parts), self.hypotheses, self.domain.integers)
+        formula = shapes.joined("and", self.parts)
+        return Assertion(formula, self.hypotheses, self.domain.integers, self.whole)
+
+    def alone(self, formula: tree.Formula) -> Statement:
+        """A part, or what one comes down to, where the other parts' divergences are finite too."""
+        whole = self.assertion.formula
+        named = (one for one in tree.walk(whole) if isinstance(one, tree.Divergence))
+        is_narrowed = len(self.parts) > 1 and any(map(chance.has_chance, named))
+        return replace(self, parts=(formula,), whole=whole if is_narrowed else self.whole)
 
     @property
     def variables(self) -> tuple[str, ...]:

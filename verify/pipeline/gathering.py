@@ -110,7 +110,7 @@ class Gathering:
                 self.evidence += [replace(item, part=part) for item in alone.evidence]
 
     def _alone(self, formula: tree.Formula, effort: Effort) -> Gathering:
-        claim = replace(self.claim, statement=replace(self.claim.statement, parts=(formula,)))
+        claim = replace(self.claim, statement=self.claim.statement.alone(formula))
         settings = replace(self.settings, effort=effort, stored=None)
         return replace(self, claim=claim, settings=settings, evidence=[])
 

@@ -23,7 +23,7 @@ from verify.prove.calculus.margins import Margins
 from verify.refute import paths
 from verify.terms import tree
 from verify.terms.logic import unknowns
-from verify.terms.sequent import Assertion, Domain, Sequent
+from verify.terms.sequent import Domain, Sequent
 
 _QUICK_TRIES = 5
 # How many paths each look takes, and where: by formulas, and by terms that cost more to evaluate.
@@ -108,9 +108,8 @@ class OrderSearch:
 
     def _looks(self) -> Iterator[Evidence | None]:
         """The outcome along each batch of paths."""
-        assertion = Assertion(self.order, self.statement.hypotheses, self.statement.domain.integers)
         try:
-            order, domain = orders.in_numbers(assertion)
+            order, domain = orders.in_numbers(self.statement.alone(self.order).assertion)
         except CertificateError:
             return
         if self.pinned and unknowns(self.order, *self.statement.assumptions):

@@ -259,7 +259,7 @@ class _Rechecker:
     def _alone(self, formula: tree.Formula, evidence: Evidence) -> None:
         """Evidence about one formula, under the statement's hypotheses."""
         alone = copy(self)
-        alone.statement = replace(self.statement, parts=(formula,))
+        alone.statement = self.statement.alone(formula)
         alone._evidence(replace(evidence, part=0))
 
     def _order(self, order: tree.Order, evidence: Evidence) -> None:

@@ -9,6 +9,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from typing import cast
 
 from flint import arb
@@ -57,6 +58,7 @@ _SEGMENT_PRECISION = 1200
 _FRACTION = re.compile(r"-?\d{1,4000}(/[1-9]\d{0,3999}|\.\d{1,4000})?", re.ASCII)
 
 
+@lru_cache(maxsize=4096)
 def reduce_constant(expr: Expr) -> Expr:
     """An equal closed term in which each part that is seen to be rational is a number.
 

@@ -155,7 +155,7 @@ def _is_claim(node: ast.stmt) -> bool:
 def run_versions() -> dict[str, str]:
     """The versions, with a digest that tells two states of one checkout apart."""
     total = hashlib.sha256()
-    for path in sorted(PACKAGE_FOLDER.rglob("*.py")):
+    for path in sorted([*PACKAGE_FOLDER.rglob("*.py"), *PACKAGE_FOLDER.rglob("*.json")]):
         if path.relative_to(PACKAGE_FOLDER).parts[0] not in ("_proofs", "cli", "report"):
             total.update(path.read_bytes())
     return versions() | {"engine": total.hexdigest()[:16]}

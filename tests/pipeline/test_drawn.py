@@ -270,6 +270,18 @@ def test_only_an_established_hypothesis_lets_a_violation_refute(unproved, given,
     assert result.verdict == verdict, result.reason
 
 
+@pytest.mark.parametrize(
+    ("statement", "verdict"),
+    [
+        ("KL(p, Bernoulli(0)) >= 0 and TV(p, Bernoulli(0)) <= 0", "undecided"),
+        ("KL(p, Bernoulli(1/3)) >= 0 and TV(p, Bernoulli(0)) <= 0", "refuted"),
+        ("KL(p, Normal(0, 1)) >= 0 and TV(p, Bernoulli(0)) <= 0", "undecided"),
+    ],
+)
+def test_a_violation_refutes_only_where_each_divergence_is_finite(unproved, statement, verdict):
+    assert checked(statement, "p law", {"p": "Bernoulli(1/2)"}).verdict == verdict
+
+
 def test_a_route_measures_the_left_side_on_the_real_mechanism(unproved):
     paper = Paper("Routes")
 

@@ -12,13 +12,15 @@ from typing import cast
 
 from verify.claims.claim import Claim, Quantity
 from verify.claims.evidence import Measurement, Outcome
-from verify.claims.faults import Declined
+from verify.claims.faults import ClaimFault, Declined
 from verify.claims.instances import Instance, as_text, subject
 from verify.empirical.experiment import Experiment, Term
 from verify.errors import CertificateError, InputError
 from verify.intervals.interval import Interval
+from verify.kernel.general.definedness import finite_divergences
 from verify.kernel.instances.unrolling import TRUE
 from verify.language.printing import to_text
+from verify.library import DIVERGENCES
 from verify.pipeline import exact
 from verify.pipeline.assertions import own_values
 from verify.pipeline.cases import Case
@@ -139,10 +141,26 @@ class Trial:
                 doubts = {text: None for text in doubts if text not in texts}
         if not all(_is_bounded(plan) for (_, route), plan in self.plans.items() if not route):
             doubts["that each mean of the statement is finite"] = None
+        if not (doubts or self._has_finite_divergences()):
+            doubts["that each divergence of the statement is finite"] = None
         for term, mean in () if doubts else list(self.world.means.items()):
             if not self.world.averager.is_finite(mean):
                 doubts[f"that {cast(tree.External, term).function} is finite"] = None
         return list(doubts)
+
+    def _has_finite_divergences(self) -> bool:
+        """The statement assumes so, also of those that the violated comparison does not name."""
+        checklist, assumed = (
+            Checklist(self.world),
+            finite_divergences(self.claim.statement.assertion),
+        )
+        if not assumed:
+            return True
+        try:
+            checklist.take([_as_comparison(one) for one in assumed])
+        except (ClaimFault, Declined, Missing):
+            return False
+        return not (checklist.tested or checklist.untested)
 
     def _plan(self, found: list[Comparison], has_route: bool) -> Plan:
         world = self.world
@@ -204,6 +222,15 @@ class Trial:
             tested=[one for one in doubts if one not in checklist.untested],
             untested=[one for one in doubts if one in checklist.untested],
         )
+
+
+def _as_comparison(node: tree.N) -> tree.N:
+    """With a comparison for each `Defined` divergence, unless all of its kind are finite."""
+    match node:
+        case tree.Defined(tree.Divergence(kind) as term):
+            may_be_infinite = bool(DIVERGENCES[kind].finite_if)
+            return cast(tree.N, Relation("<", term, term + 1) if may_be_infinite else TRUE)
+    return tree.map_children(node, _as_comparison)
 
 
 def _is_bounded(plan: Plan | Declined) -> bool:

@@ -230,7 +230,7 @@ def _as_comparison(node: tree.N) -> tree.N:
         case tree.Defined(tree.Divergence(kind) as term):
             may_be_infinite = bool(DIVERGENCES[kind].finite_if)
             return cast(tree.N, Relation("<", term, term + 1) if may_be_infinite else TRUE)
-    return tree.map_children(node, _as_comparison)
+    return cast(tree.N, tree.map_children(node, _as_comparison))
 
 
 def _is_bounded(plan: Plan | Declined) -> bool:

@@ -21,8 +21,12 @@ PRIMITIVES = {"exp", "log", "abs", "floor", "sqrt", "min", "max", "sin", "cos"}
 # These have other meanings too.
 WORDS = {"beta", "binomial", "sign", "zeta"}
 # Methods that are about one function or law: factorials, the Gaussian integral, the accountant, the
-# tangents of each divergence. And LaTeX, which has a notation of its own for some.
+# tangents of each divergence, the bound on information by KL, the top-k mechanism's own noise.
+# And LaTeX, which has a notation of its own for some.
 EXEMPT = (
+    "apps/selection.py",
+    "kernel/general/channels.py",
+    "prove/general/information/channels.py",
     "latex/",
     "prove/general/information/pointwise.py",
     "library/",

@@ -107,6 +107,7 @@ class LawFamily:
     # ----------------------------------------------------------------------------------------------
     synonyms: tuple[str, ...] = ()
     deviation: str | None = None  # The parameter in whose place papers write a variance.
+    location_scale: bool = False  # A draw is linear in the parameters, so it has their moments.
     # Given NumPy's generator, a size and the parameters, which are its floats or arrays.
     draw: Callable[..., Any] | None = None
     cdf: str | None = None  # At a point x of the support, for a continuous law.

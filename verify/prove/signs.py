@@ -18,6 +18,7 @@ from verify.kernel.ratios import Ratio, monomials
 from verify.kernel.scope import Scope
 from verify.kernel.solver import SIGNS
 from verify.language.printing import to_text
+from verify.library import FUNCTIONS
 from verify.prove.legibility import tidy
 from verify.terms import shapes, tree
 from verify.terms.tree import ZERO, Expr, Relation
@@ -141,7 +142,8 @@ def _familiar(node: tree.Node) -> tree.Node:
         case tree.Binary("^", base, tree.Number(half)) if half == Fraction(1, 2):
             return tree.Call("sqrt", (base,))
         case tree.Call("floor", (inner,)) if to_text(inner).startswith("-"):
-            return -tree.Call("ceil", (tidy(-inner),))
+            for name in (one.name for one in FUNCTIONS.values() if one.definition == "-floor(-x)"):
+                return -tree.Call(name, (tidy(-inner),))
     return node
 
 

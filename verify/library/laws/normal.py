@@ -13,6 +13,7 @@ NORMAL = LawFamily(
     sufficient="mean",
     synonyms=("N", "Gaussian"),
     deviation="sd",
+    location_scale=True,
     draw=lambda rng, size, mean, sd: rng.normal(mean, sd, size),
     cdf="Phi((x - mean)/sd)",
     centre="mean",

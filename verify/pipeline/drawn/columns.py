@@ -102,7 +102,7 @@ class Columns:
             case tree.Name(name) if name in self.laws:
                 return all(
                     LAWS[law.family].all_moments
-                    and (law.family == "Normal" or not tree.free_names(law))
+                    and (LAWS[law.family].location_scale or not tree.free_names(law))
                     and all(map(self.has_moments, law.arguments))
                     for _, law in compounds.components(self.laws[name])
                     if law.family != "Categorical"

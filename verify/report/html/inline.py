@@ -27,7 +27,9 @@ _SIGNS = {
     "..": "…", "inf": "∞", "implies": "⟹", "iff": "⟺",
 }  # fmt: skip
 _CLOSING = {"(": ")", "[": "]"}
-_FENCES = {"abs": "||", "norm": "‖‖", "floor": "⌊⌋", "ceil": "⌈⌉", "dot": "⟨⟩"}
+_FENCES = {"norm": "‖‖", "dot": "⟨⟩"} | {
+    name: one.fences for name, one in FUNCTIONS.items() if one.fences
+}
 _RANGING = {"sum": "∑", "prod": "∏", "integral": "∫"}
 _MEANS = {"E": "𝔼", "Var": "Var", "Cov": "Cov"}
 _DEEPEST = 60

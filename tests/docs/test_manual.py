@@ -61,7 +61,8 @@ def test_the_examples_of_a_page(page, tmp_path, monkeypatch, capfd):
         if language == "console":
             assert block.startswith("$ verify "), block
             for (_, *arguments), shown in commands(block):
-                main(arguments)
+                # What is printed must not depend on how busy the machine is.
+                main(arguments + ["--timeout", "120"] * (arguments[0] == "check"))
                 printed = "".join(capfd.readouterr())
                 assert matches(shown, printed), f"{shlex.join(arguments)}\n{printed}"
         elif language == "pycon":

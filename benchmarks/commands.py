@@ -17,9 +17,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -100,48 +101,39 @@ def bundled(folder: Path, *flags: str, source: Path = TOP) -> Cost:
     return measure(*VERIFY, "all", *flags, folder=folder, environment=environment)
 
 
+@cache
+def whole_run(folder: Path, source: Path = TOP) -> Cost:
+    """On two workers, after a quick run has filled the cache of compiled code."""
+    bundled(folder, "--effort", "quick", source=source)
+    return bundled(folder, "--jobs", "2", source=source)
+
+
 def whole(folder: Path) -> None:
-    first, cached = (bundled(folder, "--jobs", "2") for _ in range(2))
-    row("all, compiled code cached", cached, "2000 MB")
-    for name, cost, target in (
-        ("first run", first, "2 times"),
-        ("--resume", bundled(folder, "--jobs", "2", "--resume"), "0.08 times"),
-        ("--effort quick", bundled(folder, "--jobs", "2", "--effort", "quick"), "0.4 times"),
-    ):
-        row(f"all, {name}", f"{cost}, {cost.seconds / cached.seconds:.3f} times", target)
+    row("all", whole_run(folder), "2000 MB")
+    for flags, target in (("--resume", "0.08 times"), ("--effort quick", "0.4 times")):
+        cost = bundled(folder, "--jobs", "2", *flags.split())
+        row(f"all {flags}", f"{cost}, {cost.seconds / whole_run(folder).seconds:.3f} times", target)
 
 
 def release(folder: Path) -> None:
-    """Each version runs once before it is timed, so that its compiled code is cached."""
     (old := folder / "release").mkdir()
     archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=TOP)
     subprocess.run(["tar", "-x"], input=archive, cwd=old, check=True)
-    costs = []
-    for source in (old, TOP):
-        bundled(folder, "--effort", "quick", source=source)
-        costs.append(bundled(folder, "--jobs", "2", source=source))
-    row(f"all at {FIRST_RELEASE}", costs[0])
-    row("all today", f"{costs[1]}, {costs[1].seconds / costs[0].seconds:.2f} times", "2 times")
+    then, now = whole_run(old, old), whole_run(folder)
+    row(f"all at {FIRST_RELEASE}", then)
+    row("all today", f"{now}, {now.seconds / then.seconds:.2f} times", "2 times")
 
 
 def workers(folder: Path) -> None:
-    if not (folder / "compiled").exists():
-        bundled(folder)
     (folder / "long.py").write_text(HEAD + DRAWS.format(size=10**8))
-    runs: dict[str, Callable[[str], Cost]] = {
-        "all": lambda jobs: bundled(folder, "--jobs", jobs),
-        "one simulation": lambda jobs: measure(
-            *VERIFY, "run", "long.py", "--jobs", jobs, folder=folder
-        ),
-    }
-    for name, run in runs.items():
-        one, two = run("1"), run("2")
+    long = [measure(*VERIFY, "run", "long.py", "--jobs", jobs, folder=folder) for jobs in "21"]
+    for name, (two, one) in (
+        ("all", (whole_run(folder), bundled(folder, "--jobs", "1"))),
+        ("one simulation", long),
+    ):
         row(f"{name}, one worker", one)
-        row(
-            f"{name}, two workers",
-            f"{two}, {one.seconds / two.seconds:.2f} times as fast",
-            "1.8 times",
-        )
+        speedup = f"{two}, {one.seconds / two.seconds:.2f} times as fast"
+        row(f"{name}, two workers", speedup, "1.8 times")
 
 
 def growth(folder: Path) -> None:

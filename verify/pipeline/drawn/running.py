@@ -97,8 +97,9 @@ def _on_hypotheses(evidence: Evidence, draws: int) -> str:
     if not measured or any(one.outcome is Outcome.VIOLATED for one in measured):
         return ""
     untested = dict.fromkeys(text for one in measured for text in one.untested)
+    passed = f"hypotheses passed their tests, on at least {draws:,} draws."
+    is_tested = any(one.tested for one in measured)
     if untested:
-        return f" Not checked there: {'; '.join(map(_briefly, untested))}."
-    if any(one.tested for one in measured):
-        return f" The hypotheses passed their tests, on at least {draws:,} draws."
-    return " The hypotheses hold there exactly."
+        others = f" The other {passed}" * is_tested
+        return f" Not checked there: {'; '.join(map(_briefly, untested))}.{others}"
+    return f" The {passed}" if is_tested else " The hypotheses hold there exactly."

@@ -36,6 +36,10 @@ class Journal:
             if line.versions == self._versions:
                 self._earlier[line.result.hash, line.result.replay] = line.result
 
+    @property
+    def has_results(self) -> bool:
+        return bool(self._earlier)
+
     def recall(self, job: Job) -> ClaimResult | None:
         """An earlier result of the same claim, code and settings. An error may not recur."""
         self._replays[job.entry.id] = job.replay

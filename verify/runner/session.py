@@ -93,7 +93,9 @@ class _Session:
     def run(self, targets: Sequence[Target], cleanup: ExitStack, workers: Workers | None) -> None:
         options = self._options
         if workers is None and options.jobs is not None and options.scheduler is None:
-            workers = cleanup.enter_context(closing(warm_workers(options.jobs)))
+            # A resumed run may need no worker, and one that warms up would only slow the loading.
+            start = LocalWorkers if self._journal and self._journal.has_results else warm_workers
+            workers = cleanup.enter_context(closing(start(options.jobs)))
         self._catalog = catalog = load_catalog(targets)
         cleanup.callback(catalog.workspace.leave)
         jobs = plan(catalog, options.settings)

@@ -50,7 +50,8 @@ def plan(catalog: Catalog, settings: Settings) -> list[Job]:
 def job_for(entry: Entry, catalog: Catalog, settings: Settings) -> Job:
     names = entry.claim.variables
     own = replace(settings, pinned={k: v for k, v in sorted(settings.pinned.items()) if k in names})
-    own = replace(own, probe=own.probe and bool(entry.claim.quantities))
+    can_be_probed = bool(entry.claim.quantities) and not entry.claim.statement.is_general
+    own = replace(own, probe=own.probe and can_be_probed)
     # Shared among all that were loaded, so that a claim run alone makes the same draws.
     share = settings.error_budget / len(catalog.entries)
     replay = _replay([*catalog.reachable, entry.id], own) if entry.roots else ""

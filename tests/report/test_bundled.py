@@ -14,6 +14,7 @@ from verify.claims.wording import as_stored
 from verify.pipeline.recheck import recheck_claims
 from verify.report.files import read_results
 from verify.report.reproduction import reproduction
+from verify.report.stamp import PageCheck, check_page
 from verify.report.theorems import numbered_results
 
 ROOT = Path(__file__).parents[2]
@@ -102,6 +103,13 @@ def test_each_reconstructed_theorem_says_so(folder):
 
 def test_the_stored_evidence_passes_the_recheck(claims):
     assert {one.id: one.failures for one in recheck_claims(claims.values()) if one.failures} == {}
+
+
+def test_the_new_page_and_the_published_one_belong_to_their_results(folder):
+    for place in (folder, ROOT / "reports" / "published"):
+        stored = json.loads((place / "results.json").read_bytes())["checksum"]
+        found = check_page(place / "index.html", read_results(place), stored, is_due=True)
+        assert (place / "index.html").exists() and found == PageCheck()
 
 
 def test_the_files_are_small_and_name_no_local_path(folder):

@@ -14,6 +14,7 @@ class Settings:
 
     `pinned` holds the values from `--set`. `timeout` is in seconds; None leaves it to the claim.
     `stored` is what an earlier run found for it, and with `probe` it is tried at further points.
+    With `proofs_alone`, stored proofs of all its parts leave nothing more to do.
     """
 
     seed: int = 0
@@ -23,3 +24,4 @@ class Settings:
     timeout: float | None = None
     probe: bool = False
     stored: Stored | None = None
+    proofs_alone: bool = False

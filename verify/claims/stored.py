@@ -18,6 +18,7 @@ class Stored:
     The kernel checks the first two again. With `searched`, the searches that found nothing need
     not be repeated, and `tightening` has the amount and the point of the one that was refuted.
     `agreed` is the claim's hash in a run where it was proved and all its instances agreed.
+    `fruitless` has the digests of the questions that z3 was asked in vain as they were checked.
     """
 
     subject: str
@@ -27,6 +28,7 @@ class Stored:
     unproved: dict[int, str] = field(default_factory=dict)
     tightening: tuple[str, dict[str, str]] | None = None
     agreed: str = ""
+    fruitless: bytes = b""
 
 
 def subject_of(wording: Wording) -> str:

@@ -5,7 +5,10 @@ For x > 1 and x^2 - x <= 0 it answers yes. Only a yes is ever used.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property, lru_cache
 from typing import TypeAlias
 
@@ -33,6 +36,7 @@ _LITERALS = {
 }  # fmt: skip
 _RESOURCE_LIMIT = 100_000
 _MAX_DEGREE = 130
+_FRUITLESS: ContextVar[set[int] | None] = ContextVar("fruitless", default=None)
 
 
 class Clause:
@@ -98,10 +102,27 @@ def contradictory(clauses: list[Clause], integers: Iterable[int] = ()) -> bool:
     declarations = "".join(
         f"(declare-const g{index} {'Int' if index in whole else 'Real'})" for index in used
     )
-    found = _unsatisfiable(declarations + "".join(c.text for c in clauses), bool(whole))
-    if found:
+    script = declarations + "".join(c.text for c in clauses)
+    digest, fruitless = zlib.crc32(script.encode()), _FRUITLESS.get()
+    if digest not in (fruitless or ()) and _unsatisfiable(script, bool(whole)):
         trust.note("z3")
-    return found
+        return True
+    if fruitless is not None:
+        fruitless.add(digest)
+    return False
+
+
+@contextmanager
+def sparing(fruitless: set[int]) -> Iterator[None]:
+    """The questions with these digests are not asked, and each that gets no yes joins them.
+
+    It is as if z3 had given up on them, so a wrong set can lose a proof and never make one.
+    """
+    token = _FRUITLESS.set(fruitless)
+    try:
+        yield
+    finally:
+        _FRUITLESS.reset(token)
 
 
 @lru_cache(maxsize=4096)

@@ -83,7 +83,7 @@ def check_claim(
 def _by_stored_proofs_alone(claim: Claim, settings: Settings) -> ClaimResult | None:
     """Quick effort does not repeat the checks beside a proof of a claim that is as it was."""
     stored, parts = settings.stored, range(len(claim.statement.parts))
-    if not (stored and stored.agreed and stored.proofs.keys() >= set(parts)):
+    if not (stored and settings.proofs_alone and stored.proofs.keys() >= set(parts)):
         return None
     proofs = []
     with suppress(OutOfTime), alarm(time_limit(claim, settings) / 2):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import struct
 import time
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -10,9 +12,13 @@ from verify.claims.claim import Claim
 from verify.claims.evidence import Evidence, Method, Outcome
 from verify.claims.result import Verdict
 from verify.claims.stored import Stored
+from verify.errors import CertificateError
+from verify.kernel.solver import sparing
 from verify.kernel.theorem import check_assertion, check_certificate
 from verify.pipeline.assertions import as_assertion, own_values
 from verify.terms.sequent import Assertion
+
+_DIGEST = struct.Struct(">I")
 
 
 def recalled(claim: Claim, part: int, stored: Stored | None) -> Evidence | None:
@@ -21,10 +27,21 @@ def recalled(claim: Claim, part: int, stored: Stored | None) -> Evidence | None:
         return None
     started = time.monotonic()
     try:
-        found = _recalled(claim, part, stored)
+        with sparing({digest for (digest,) in _DIGEST.iter_unpack(stored.fruitless)}):
+            found = _recalled(claim, part, stored)
     except Exception:  # The file is not trusted, so anything may be wrong with it.
         return None
     return found and replace(found, part=part, seconds=round(time.monotonic() - started, 3))
+
+
+def with_fruitless(claim: Claim, stored: Stored) -> Stored:
+    """Checks its proofs once, to learn which questions later checks need not put to z3."""
+    fruitless: set[int] = set()
+    with suppress(CertificateError), sparing(fruitless):
+        for part in stored.proofs:
+            _recalled(claim, part, stored)
+        return replace(stored, fruitless=b"".join(map(_DIGEST.pack, sorted(fruitless))))
+    return stored
 
 
 def fault_at(part: Assertion, point: dict[str, str]) -> Evidence | None:

@@ -49,10 +49,13 @@ class Certificates:
         write_files(contents)
 
     def _newest(self, claim: Claim, result: ClaimResult | None, effort: Effort) -> Stored | None:
+        from verify.pipeline.recalling import with_fruitless
+
         earlier = self.of(claim, Effort.STANDARD)
         if result is None or claim.statement.has_order or (earlier and effort is Effort.QUICK):
             return earlier
-        return worth_storing(result, effort, claim.statement.is_general) or earlier
+        found = worth_storing(result, effort, claim.statement.is_general)
+        return with_fruitless(claim, found) if found else earlier
 
     def _read(self, path: Path) -> dict[str, Stored]:
         if path not in self._files:

@@ -56,9 +56,9 @@ def job_for(entry: Entry, catalog: Catalog, settings: Settings) -> Job:
     share = settings.error_budget / len(catalog.entries)
     replay = _replay([*catalog.reachable, entry.id], own) if entry.roots else ""
     stored = None if own.pinned else catalog.certificates.of(entry.claim, settings.effort)
-    if stored and (settings.effort is not Effort.QUICK or own.probe or stored.agreed != entry.hash):
-        stored = replace(stored, agreed="")
-    return Job(entry, replace(own, error_budget=share, stored=stored), replay)
+    is_quick = settings.effort is Effort.QUICK and not own.probe
+    alone = is_quick and stored is not None and stored.agreed == entry.hash
+    return Job(entry, replace(own, error_budget=share, stored=stored, proofs_alone=alone), replay)
 
 
 def _replay(targets: list[str], settings: Settings) -> str:

@@ -53,7 +53,7 @@ class Keywords(PostLex):
             if token not in _BARS:  # A bar after an operand closes, and any other opens.
                 after_operand = kind in _ENDS_AN_OPERAND or token == "⟩"
             previous = kind
-            yield token.update(type=kind)
+            yield token if kind == token.type else token.update(type=kind)
 
 
 def _may_condition(tokens: list[Token], place: int) -> bool:

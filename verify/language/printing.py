@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from verify.terms import chance, tree
 
@@ -19,6 +20,7 @@ _OF_FORMULAS = {
 _STRENGTH = {"+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "^": POWER}
 
 
+@lru_cache(maxsize=1024)
 def number_text(value: Fraction) -> str:
     """The exact value: a decimal where that is as short as a fraction, roughly."""
     denominator = value.denominator

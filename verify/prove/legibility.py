@@ -19,6 +19,7 @@ LONG_TERM, _OFTEN = 50, 3
 _LONGEST_NUMBER = 1000
 
 
+@tree.remembered
 def tidy(node: tree.N) -> tree.N:
     """Without the zeros, ones and double signs that substitution leaves. It is equal if defined."""
     node = cast(tree.N, tree.map_children(node, tidy))

@@ -49,6 +49,7 @@ def sort_of(node: tree.Node, variables: Mapping[str, Sort], functions: Mapping[s
     return Sort.VECTOR if is_vector(node) else Sort.REAL
 
 
+@tree.remembered
 def is_vector(node: tree.Node) -> bool:
     match node:
         case tree.Unknown(_, sort):
@@ -80,6 +81,7 @@ def fits_vector(node: tree.Node) -> bool:
     return False
 
 
+@tree.remembered
 def mix_of_sorts(node: tree.Node) -> str | None:
     """What is wrong, and the fix, if this node puts a vector or a function where none can be."""
     parts = tree.children(node)

@@ -7,10 +7,13 @@ draw is also bound in the laws of the draws after it.
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from fractions import Fraction
+from functools import wraps
+from itertools import islice
 from operator import is_
 from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar, cast, dataclass_transform
 
@@ -41,19 +44,13 @@ class Sort(Enum):
 
 
 class _Node:
-    """Remembers its children, its hash and its free names, which are asked for again and again."""
-
-    __slots__ = ("_children", "_free", "_hash", "_random")
-    _children: tuple[Node, ...]
-    _random: bool
-    _free: frozenset[str]
-    _hash: int
+    def __reduce__(self: Any) -> tuple[type, tuple[object, ...]]:
+        """Without what it has remembered: its hash is another in another process."""
+        return type(self), tuple(getattr(self, name) for name in self.__match_args__)
 
 
 class _Term(_Node):
     """Python's arithmetic on terms builds terms."""
-
-    __slots__ = ()
 
     def _with(self, operator: Operator, other: Expr | int | Fraction) -> Expr:
         right = number(other) if isinstance(other, int | Fraction) else other
@@ -79,19 +76,27 @@ class _Term(_Node):
 
 
 _Kind = TypeVar("_Kind", bound=_Node)
+_Answer = TypeVar("_Answer")
+
+
+def remembered(work: Callable[[_Kind], _Answer]) -> Callable[[_Kind], _Answer]:
+    """For what depends on the node alone. It is kept with the node, so no caller may change it."""
+
+    @wraps(work)
+    def recalled(node: _Kind) -> _Answer:
+        known: dict[Any, _Answer] = node.__dict__
+        if key not in known:
+            known[key] = work(node)
+        return known[key]
+
+    key = sys.intern(f"{work.__module__} {work.__qualname__}")
+    return recalled
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def _node(kind: type[_Kind]) -> type[_Kind]:
-    kind = dataclass(frozen=True, slots=True)(kind)
-    by_fields = kind.__hash__
-
-    def remembered(node: _Kind) -> int:
-        if not hasattr(node, "_hash"):
-            object.__setattr__(node, "_hash", by_fields(node))
-        return node._hash
-
-    kind.__hash__ = remembered  # type: ignore[assignment,method-assign]
+    kind = dataclass(frozen=True)(kind)
+    kind.__hash__ = remembered(kind.__hash__)  # type: ignore[assignment,method-assign]
     return kind
 
 
@@ -518,33 +523,35 @@ def indicator(condition: Formula) -> Expr:
     return Conditional(as_event(condition), ONE, ZERO)
 
 
+@remembered
 def children(node: Node) -> tuple[Node, ...]:
-    try:
-        return node._children
-    except AttributeError:
-        found: list[Node] = []
+    if type(node) is Binary:
+        return node.left, node.right
+    found: list[Any] = []
     for name in node.__match_args__:
         value = getattr(node, name)
         if isinstance(value, _Node):
-            found.append(cast(Node, value))
+            found.append(value)
         elif isinstance(value, tuple):
             found.extend(value)
-    object.__setattr__(node, "_children", tuple(found))
-    return node._children
+    return tuple(found)
 
 
 def map_children(node: N, change: Callable[[Node], Node]) -> N:
     """`node` with `change` applied to each child, in the order of `children`."""
-    old = [getattr(node, name) for name in node.__match_args__]
-    new: list[Any] = [
-        change(cast(Node, value))
-        if isinstance(value, _Node)
-        else tuple(map(change, value))
-        if isinstance(value, tuple)
-        else value
-        for value in old
-    ]
-    return node if all(map(is_, old, new)) else type(node)(*new)
+    old = children(node)
+    new = tuple(map(change, old))
+    if all(map(is_, old, new)):
+        return node
+    pending, values = iter(new), []
+    for name in node.__match_args__:
+        value = getattr(node, name)
+        if isinstance(value, _Node):
+            value = next(pending)
+        elif isinstance(value, tuple):
+            value = tuple(islice(pending, len(value)))
+        values.append(value)
+    return type(node)(*values)
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -556,6 +563,7 @@ def walk(node: Node) -> Iterator[Node]:
         pending.extend(reversed(children(current)))
 
 
+@remembered
 def is_elementary(node: Node) -> bool:
     """Whether `node` is free of functionals, calculus and Python quantities."""
     return all(isinstance(part, Elementary | Event) for part in walk(node))
@@ -566,18 +574,18 @@ def is_constant(node: Node) -> bool:
     return not _free(node) and is_elementary(node)
 
 
+@remembered
 def is_general(node: Node) -> bool:
     """Whether it speaks of families, vectors or unknown functions, or has logic beyond events'."""
     return any(isinstance(part, GeneralTerm | GeneralFormula) for part in walk(node))
 
 
+@remembered
 def is_random(node: Node) -> bool:
     """Whether, as it is written, its value may change with the outcome."""
-    if not hasattr(node, "_random"):
-        inside: tuple[Node, ...] = (node.given,) if isinstance(node, Expectation) else ()
-        inside = inside if isinstance(node, OverOutcomes) else children(node)
-        object.__setattr__(node, "_random", isinstance(node, Random) or any(map(is_random, inside)))
-    return node._random
+    inside: tuple[Node, ...] = (node.given,) if isinstance(node, Expectation) else ()
+    inside = inside if isinstance(node, OverOutcomes) else children(node)
+    return isinstance(node, Random) or any(map(is_random, inside))
 
 
 def terms(node: Node) -> list[Expr]:
@@ -598,19 +606,17 @@ def free_names(node: Node) -> set[str]:
     return set(_free(node))
 
 
+@remembered
 def _free(node: Node) -> frozenset[str]:
-    if not hasattr(node, "_free"):
-        first, *others = [_free(child) for child in children(node)] or [frozenset()]
-        if isinstance(node, Drawing):
-            for draw in reversed(node.draws):
-                first = first - {draw.name} | _free(draw.law)
-            found = first | _free(node.point) if isinstance(node, Density) else first
-        else:
-            found = first.difference(bound_names(node)).union(*others)
-        object.__setattr__(
-            node, "_free", found | {node.name} if isinstance(node, Name | Unknown) else found
-        )
-    return node._free
+    if type(node) is Binary:
+        return _free(node.left) | _free(node.right)
+    first, *others = [_free(child) for child in children(node)] or [frozenset()]
+    if isinstance(node, Drawing):
+        for draw in reversed(node.draws):
+            first = first - {draw.name} | _free(draw.law)
+        return first | _free(node.point) if isinstance(node, Density) else first
+    found = first.difference(bound_names(node)).union(*others)
+    return found | {node.name} if isinstance(node, Name | Unknown) else found
 
 
 def fresh(name: str, taken: Container[str]) -> str:

@@ -92,7 +92,12 @@ def is_opaque(node: tree.Node) -> bool:
 
 def conditions(node: tree.Node) -> list[Formula]:
     """It is defined just where all of these hold."""
-    return list(dict.fromkeys(_conditions(node)))
+    return list(_distinct_conditions(node))
+
+
+@tree.remembered
+def _distinct_conditions(node: tree.Node) -> tuple[Formula, ...]:
+    return tuple(dict.fromkeys(_conditions(node)))
 
 
 def _conditions(node: tree.Node) -> list[Formula]:

@@ -22,6 +22,7 @@ from verify.terms import shapes, tree
 from verify.terms.sequent import Assertion
 
 _LETTERS = "ijklmrs"
+_LETTERED = (tree.Joint, tree.Accumulation, tree.Fold, tree.Quantifier, tree.Slice)
 _HEADINGS = {"base": "The base:", "step": "The step:", "part": "Show that", "premise": "It needs"}
 # A reader takes these for granted.
 _ROUTINE_FACTS = ("square of a vector",)
@@ -90,6 +91,7 @@ def _nested(deductions: Sequence[Deduction]) -> list[_Line]:
     return proofs[0]
 
 
+@tree.remembered
 def shown(node: tree.Node) -> str:
     """With a letter for each bound variable that the search named."""
     return to_text(_as_shown(node))
@@ -114,7 +116,14 @@ def _unguarded(node: tree.N) -> tree.N:
     return node
 
 
+@tree.remembered
+def _has_lettering(node: tree.Node) -> bool:
+    return isinstance(node, _LETTERED) or any(map(_has_lettering, tree.children(node)))
+
+
 def _lettered(node: tree.N, taken: frozenset[str]) -> tree.N:
+    if not _has_lettering(node):
+        return node
     if isinstance(node, tree.Joint) and tree.NOTHING in node.parts:
         node = cast(tree.N, tree.Joint(tuple(one for one in node.parts if one != tree.NOTHING)))
     if isinstance(node, tree.Accumulation | tree.Fold | tree.Quantifier | tree.Slice):

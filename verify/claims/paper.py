@@ -24,6 +24,7 @@ from verify.claims.privacy_claims import DefinitionName, stated_privacy
 from verify.claims.quantities import Amount, Range
 from verify.claims.result import Caveat, Consequence, Notes, Verdict, Wording
 from verify.claims.typed import Tex, stated
+from verify.claims.wording import note_loaded
 from verify.errors import InputError
 from verify.language.builder import RESERVED, RESERVED_CALLS, Definition, Vocabulary
 from verify.language.parser import (
@@ -214,6 +215,7 @@ class Paper:
         wording = Wording(
             statement, given, definitions, described, routes, scripts, by, lemmas, cited
         )
+        note_loaded(wording, parsed)
         derived = [self._derived[one.name] for one in shared if one.name in self._derived]
         notes, figure = _notes(id, options, derived), options.get("figure", ())
         figures = tuple(figure) if isinstance(figure, Sequence) else (figure,)

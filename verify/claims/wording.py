@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import TypeAlias
+from weakref import WeakValueDictionary
 
 from verify.claims.result import Lemma, Wording
 from verify.errors import StatementError
 from verify.language.builder import Definition, Vocabulary
 from verify.language.parser import Statement, parse_definition, parse_statement
 from verify.terms.sequent import Assertion
+
+_Texts: TypeAlias = tuple[str, str, tuple[str, ...], tuple[str, ...], tuple[str, ...]]
+_LOADED: WeakValueDictionary[_Texts, Statement] = WeakValueDictionary()
 
 
 def vocabulary_of(wording: Wording, local: Iterable[Definition] = ()) -> Vocabulary:
@@ -44,7 +49,12 @@ def lemma_as_parsed(lemma: Lemma) -> Assertion:
 
 def as_stored(wording: Wording) -> Statement:
     """For showing its results, even if the text would now be refused as misleading."""
-    return _parsed(wording, expand=True, strict=False)
+    return _LOADED.get(_texts(wording)) or _parsed(wording, expand=True, strict=False)
+
+
+def note_loaded(wording: Wording, statement: Statement) -> None:
+    """While its claim lives, `as_stored` need not parse it."""
+    _LOADED[_texts(wording)] = statement
 
 
 def as_written(wording: Wording) -> Statement:
@@ -53,8 +63,12 @@ def as_written(wording: Wording) -> Statement:
 
 
 def _parsed(wording: Wording, *, expand: bool, strict: bool) -> Statement:
+    return _from_texts(*_texts(wording), expand=expand, strict=strict)
+
+
+def _texts(wording: Wording) -> _Texts:
     names = tuple(wording.definitions), tuple(wording.quantities), tuple(wording.measured_by)
-    return _from_texts(wording.statement, wording.given, *names, expand=expand, strict=strict)
+    return wording.statement, wording.given, *names
 
 
 @lru_cache(maxsize=2048)

@@ -14,6 +14,7 @@ import typer
 
 from verify.cli.exits import ExitCode
 from verify.cli.output import print_json
+from verify.collecting import collect_less_often
 from verify.errors import InputError
 
 COMMANDS = (
@@ -31,6 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command line and return its exit code."""
     if arguments is None:
         atexit.register(gc.freeze)  # Collecting SymPy's objects would take longer than a check.
+        collect_less_often()
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

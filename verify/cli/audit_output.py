@@ -78,7 +78,7 @@ def _page(summary: Summary) -> str:
 
     figures = summary.evidence[0].figures
     page = render_audit(summary.subject, summary.verdict, summary.headline, summary.facts, figures)
-    return stamped(page, summary.record)
+    return stamped(page, files.checksum(files.plain(summary.record)))
 
 
 def _junit(summary: Summary) -> str:

@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from verify.claims.result import ClaimResult
 from verify.cli.exits import ExitCode, exit_code
 from verify.cli.output import print_json, prints_to_stderr
 from verify.errors import InputError
@@ -31,6 +32,17 @@ class Outputs:
     junit: Path | None
     as_json: bool
     strict: bool
+
+
+class _Preparing(RunProgress):
+    """Begins the page while the workers are busy, since one process has to finish it."""
+
+    def finish(self, result: ClaimResult, *, resumed: bool) -> None:
+        super().finish(result, resumed=resumed)
+        if not resumed:
+            from verify.report.html.page import prepare
+
+            prepare(result)
 
 
 def run_and_report(targets: Sequence[str], options: Options, outputs: Outputs, resume: bool) -> int:
@@ -86,7 +98,7 @@ def checked(
     with (
         termination_as_interruption(),
         prints_to_stderr() if quiet else nullcontext(),
-        closing(RunProgress(lines=lines)) as progress,
+        closing(_Preparing(lines=lines)) as progress,
     ):
         options = replace(options, jobs=options.jobs or default_jobs())
         return run_session(targets, options, progress, journal)

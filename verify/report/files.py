@@ -67,9 +67,17 @@ def wrap(
 
 def to_json(document: object, *, ascii_only: bool = False) -> str:
     """Strict JSON, in which a float that is not finite is a string. `Results` get a checksum."""
-    content = plain(document)
-    if isinstance(document, Results):
-        content = {"format": document.format, "checksum": checksum(content)} | content
+    content = with_checksum(document) if isinstance(document, Results) else plain(document)
+    return as_text(content, ascii_only=ascii_only)
+
+
+def with_checksum(results: Results) -> dict[str, Any]:
+    content: dict[str, Any] = plain(results)
+    return {"format": results.format, "checksum": checksum(content)} | content
+
+
+def as_text(content: object, *, ascii_only: bool = False) -> str:
+    """For what is `plain` already."""
     compact = json.dumps(content, ensure_ascii=ascii_only, allow_nan=False)
     return msgspec.json.format(compact, indent=1) + "\n"
 

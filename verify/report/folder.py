@@ -7,7 +7,14 @@ from pathlib import Path
 
 from verify.claims.result import Results
 from verify.errors import InputError
-from verify.report.files import PAGE_NAME, RESULTS_NAME, read_results, to_json, write_files
+from verify.report.files import (
+    PAGE_NAME,
+    RESULTS_NAME,
+    as_text,
+    read_results,
+    with_checksum,
+    write_files,
+)
 from verify.report.interim import render_interim
 from verify.report.lock import locked
 from verify.report.merging import Inventory, Merged, merge
@@ -29,8 +36,9 @@ def update_report(folder: Path, run: Results, inventory: Inventory) -> list[str]
             page = PREVIOUS_NAMES[PAGE_NAME]
             with_page = f", with {page}" if folder / page in contents else ""
             notices.append(f"{why_replaced} The previous report is kept as {copy}{with_page}.")
-        contents[folder / RESULTS_NAME] = to_json(merged.results)
-        contents[folder / PAGE_NAME] = _page(folder / PAGE_NAME, merged)
+        document = with_checksum(merged.results)
+        contents[folder / RESULTS_NAME] = as_text(document)
+        contents[folder / PAGE_NAME] = _page(folder / PAGE_NAME, merged, document["checksum"])
         write_files(contents)
         if why_replaced and not with_page:  # It is the page of a report before that one.
             (folder / page).unlink(missing_ok=True)
@@ -69,14 +77,14 @@ def _previous_files(folder: Path) -> dict[Path, bytes]:
         ) from None
 
 
-def _page(path: Path, merged: Merged) -> str:
+def _page(path: Path, merged: Merged, checksum: str) -> str:
     if merged.results.unfinished and not merged.kept:
-        return stamped(render_interim(merged.results), merged.results)
-    if page := still_current(path, merged.results):
+        return stamped(render_interim(merged.results), checksum)
+    if page := still_current(path, checksum):
         return page
     from verify.report.html import render
 
-    return stamped(render(merged.results) + maker_mark(), merged.results)
+    return stamped(render(merged.results) + maker_mark(), checksum)
 
 
 def _notices(merged: Merged, run: Results) -> Iterator[str]:

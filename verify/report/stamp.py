@@ -11,7 +11,7 @@ from pathlib import Path
 from verify.claims.result import Results
 from verify.decoding import plain_text
 from verify.report.console import one_line
-from verify.report.files import RESULTS_NAME, checksum, plain, read_text
+from verify.report.files import RESULTS_NAME, read_text
 
 _STAMP = re.compile(r"<!-- results (\S+) page (\S+) -->\n?\Z")
 _TITLE = re.compile("<title>(Verification report|Interrupted run)")
@@ -26,10 +26,10 @@ class PageCheck:
     trusted: str = ""
 
 
-def stamped(page: str, results: object) -> str:
+def stamped(page: str, checksum: str) -> str:
     """The page with a last line that holds the checksums of the results and of the page itself."""
     page = page.rstrip("\n") + "\n"
-    return f"{page}<!-- results {checksum(plain(results))} page {_digest(page)} -->\n"
+    return f"{page}<!-- results {checksum} page {_digest(page)} -->\n"
 
 
 def maker_mark() -> str:
@@ -41,14 +41,14 @@ def maker_mark() -> str:
     return f"<!-- drawn by {total.hexdigest()[:16]} -->"
 
 
-def still_current(path: Path, results: Results) -> str | None:
-    """The page that is there, if drawing these results again would give the same."""
+def still_current(path: Path, checksum: str) -> str | None:
+    """The page that is there, if drawing the results of this checksum again would give the same."""
     try:
         page = path.read_bytes().decode()
     except (OSError, UnicodeError):
         return None
     body = _STAMP.sub("", page)
-    is_same = body.endswith(maker_mark() + "\n") and stamped(body, results) == page
+    is_same = body.endswith(maker_mark() + "\n") and stamped(body, checksum) == page
     return page if is_same else None
 
 

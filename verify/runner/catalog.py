@@ -17,7 +17,7 @@ from verify.runner.certificates import Certificates
 from verify.runner.discovery import bundled_roots, find_roots
 from verify.runner.entries import Entry
 from verify.runner.latex import summarise
-from verify.runner.roots import shown_path
+from verify.runner.roots import Root, shown_path
 from verify.runner.structure import check_structure, nearest_ids
 from verify.runner.workspace import Workspace
 
@@ -51,7 +51,7 @@ def load_catalog(targets: Sequence[Target]) -> Catalog:
     entries = [Entry(claim) for paper in papers for claim in paper.claims]
     workspace = Workspace()
     try:
-        for root in find_roots(paths) if paths or given else bundled_roots():
+        for root in roots_of(targets):
             with chdir(Path.cwd()):  # A file may change the folder as it loads.
                 workspace.use([root])
             loaded = workspace.loaded[root]
@@ -76,6 +76,11 @@ def load_catalog(targets: Sequence[Target]) -> Catalog:
     return Catalog(
         by_id, selected, summaries, shown, workspace, reachable=list(map(_from_here, paths))
     )
+
+
+def roots_of(targets: Sequence[Target]) -> list[Root]:
+    given, paths, _ = _sort_targets(targets)
+    return find_roots(paths) if paths or given else bundled_roots()
 
 
 def _from_here(path: Path) -> str:

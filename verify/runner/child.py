@@ -18,32 +18,36 @@ from typing import NoReturn, TextIO
 
 import cloudpickle
 
+from verify.collecting import collect_less_often
 from verify.empirical.chunks import in_process
 from verify.errors import InputError
 from verify.limits import alarm_signal
 from verify.report.signals import deferred
 from verify.runner.lifetime import die_with_parent
+from verify.runner.roots import Root
 from verify.runner.sharing import Answer, Offer, SharedMap
-from verify.runner.tasks import Failure, Task
+from verify.runner.tasks import Failure, Preload, Task
 from verify.runner.workspace import workspace
 
 STARTED = "started"
 
 
-def serve(
-    parent: Connection, lifeline: Connection, trace: str, preload: tuple[str, ...]
-) -> NoReturn:
+def serve(parent: Connection, lifeline: Connection, trace: str, preload: Preload) -> NoReturn:
     die_with_parent(lifeline)
     os.dup2(2, 1)  # Whatever users' code prints must stay out of `--json`.
     trace_file = Path(trace).open("a")  # noqa: SIM115 (open for the life of the process)
     with suppress(OSError):  # Windows removes no open file, so there the parent does it.
         Path(trace).unlink()
     faulthandler.enable(trace_file, all_threads=False)
-    for module in preload:
+    collect_less_often()
+    for module in preload.modules:
         if not parent.poll():
             with suppress(Exception):  # The task that needs it reports the fault.
                 importlib.import_module(module)
-    gc.freeze()
+    gc.freeze()  # Before any file loads: it would hide a user's generator from `Generators`.
+    if preload.roots and not parent.poll():
+        with suppress(BaseException):
+            _use(preload.roots)
     with suppress(EOFError, OSError):
         while True:
             outcome = _run(parent.recv(), parent, trace_file)
@@ -54,9 +58,7 @@ def serve(
 
 def _run(task: Task, parent: Connection, trace_file: TextIO) -> bytes | Failure:
     try:
-        # What the files print as they load was shown when the parent loaded them.
-        with redirect_stdout(io.StringIO()):
-            workspace.use(task.roots)
+        _use(task.roots)
         call = pickle.loads(task.call)
         parent.send(STARTED)
         if task.limit is not None:
@@ -70,6 +72,12 @@ def _run(task: Task, parent: Connection, trace_file: TextIO) -> bytes | Failure:
         return Failure("raised", detail, tuple(reversed(frames)))
     finally:
         faulthandler.cancel_dump_traceback_later()
+
+
+def _use(roots: tuple[Root, ...]) -> None:
+    """What the files print as they load is shown when the parent loads them."""
+    with redirect_stdout(io.StringIO()):
+        workspace.use(roots)
 
 
 def _exchange(parent: Connection, offer: Offer) -> Answer:

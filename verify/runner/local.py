@@ -6,7 +6,7 @@ import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from verify.runner.process import Processes
-from verify.runner.tasks import Failure, Task
+from verify.runner.tasks import Failure, Preload, Task
 
 
 def default_jobs() -> int:
@@ -27,8 +27,8 @@ class LocalWorkers:
         self._claims = 0
         self.has_loaded_files = False
 
-    def warm_up(self, preload: tuple[str, ...]) -> None:
-        """Start the first process now, and have it import these modules until work comes."""
+    def warm_up(self, preload: Preload) -> None:
+        """Start the first process now, and have it get ready until work comes."""
         self._processes.warm_up(preload)
 
     def submit(self, task: Task) -> Future[bytes | Failure]:

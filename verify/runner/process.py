@@ -17,7 +17,7 @@ from verify.report.signals import deferred
 from verify.runner import child
 from verify.runner.lifetime import kill_tree, spawn
 from verify.runner.sharing import Offer
-from verify.runner.tasks import Failure, Lender, Task, Workers
+from verify.runner.tasks import Failure, Lender, Preload, Task, Workers
 
 _THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR")
 _ENVIRONMENT = {f"{library}_NUM_THREADS": "1" for library in _THREAD_LIMITS} | {
@@ -30,15 +30,15 @@ _FRAME = re.compile(r'^\s*File "(.*)", line (\d+)', re.MULTILINE)
 
 
 class WorkerProcess:
-    """One persistent process. `preload` names modules to import while it waits for work."""
+    """One persistent process."""
 
-    def __init__(self, preload: tuple[str, ...] = ()) -> None:
+    def __init__(self, preload: Preload | None = None) -> None:
         self._pipe, far_end = multiprocessing.Pipe()
         lifeline, self._lifeline = multiprocessing.Pipe(duplex=False)
         self._trace, self._trace_name = tempfile.mkstemp(prefix="verify-")
         self._killed = False
         with far_end, lifeline:
-            arguments = (far_end, lifeline, self._trace_name, preload)
+            arguments = (far_end, lifeline, self._trace_name, preload or Preload())
             self._process = spawn(child.serve, arguments, _ENVIRONMENT)
 
     @property
@@ -104,7 +104,7 @@ class Processes:
         self._busy: set[WorkerProcess] = set()
         self._closed = False
 
-    def warm_up(self, preload: tuple[str, ...]) -> None:
+    def warm_up(self, preload: Preload) -> None:
         with self._lock:
             self._idle.append(WorkerProcess(preload))
 

@@ -13,18 +13,19 @@ from verify.claims.result import ClaimResult, Results, Verdict
 from verify.empirical.chunks import in_process
 from verify.report.files import wrap
 from verify.report.merging import Inventory, LoadedClaim
-from verify.runner.catalog import Catalog, Target, load_catalog
+from verify.runner.catalog import Catalog, Target, load_catalog, roots_of
 from verify.runner.cluster import ClusterWorkers
 from verify.runner.jobs import Job
 from verify.runner.journal import Journal
 from verify.runner.local import LocalWorkers
 from verify.runner.planning import Options, plan
+from verify.runner.roots import Root
 from verify.runner.sources import run_versions
 from verify.runner.structure import lemmas_of, steps_of
-from verify.runner.tasks import Running, Workers
+from verify.runner.tasks import Preload, Running, Workers
 
 _WAKE_SECONDS = 0.1
-# The first worker imports these while this process loads the claims.
+# The first worker imports these, and loads the claims, while this process loads them.
 _ENGINES = (
     "verify.pipeline.conclusion",
     "verify.prove.elementary",
@@ -75,9 +76,9 @@ def run_session(
     return Run(session.results(), session.inventory())
 
 
-def warm_workers(jobs: int) -> LocalWorkers:
+def warm_workers(jobs: int, roots: Sequence[Root] = ()) -> LocalWorkers:
     workers = LocalWorkers(jobs)
-    workers.warm_up(_ENGINES)
+    workers.warm_up(Preload(_ENGINES, tuple(roots[:1])))
     return workers
 
 
@@ -94,8 +95,11 @@ class _Session:
         options = self._options
         if workers is None and options.jobs is not None and options.scheduler is None:
             # A resumed run may need no worker, and one that warms up would only slow the loading.
-            start = LocalWorkers if self._journal and self._journal.has_results else warm_workers
-            workers = cleanup.enter_context(closing(start(options.jobs)))
+            if self._journal and self._journal.has_results:
+                started = LocalWorkers(options.jobs)
+            else:
+                started = warm_workers(options.jobs, roots_of(targets))
+            workers = cleanup.enter_context(closing(started))
         self._catalog = catalog = load_catalog(targets)
         cleanup.callback(catalog.workspace.leave)
         jobs = plan(catalog, options.settings)
@@ -109,7 +113,8 @@ class _Session:
         for entry in catalog.entries.values():
             entry.hash  # noqa: B018 (computed now, before a file can be edited)
         for job in waiting:
-            job.validate()
+            if not job.settings.proofs_alone:  # That one is as it was when it was valid.
+                job.validate()
         if self._observer:
             self._observer.start(self._reported(), len(jobs))
         for earlier in recalled:

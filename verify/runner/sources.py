@@ -123,20 +123,19 @@ class Sources:
         ]
         candidates = [folder / "__init__.py" for folder in path.parents]
         for node in ast.walk(tree):
-            candidates += self._imported_by(node, path)
-        self._imports[path] = {c for c in set(candidates) if self._root.holds(c) and c.is_file()}
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                candidates += self._imported_by(node, path)
+        self._imports[path] = {c for c in set(candidates) if c.is_file() and self._root.holds(c)}
 
-    def _imported_by(self, node: ast.AST, path: Path) -> Iterator[Path]:
+    def _imported_by(self, node: ast.Import | ast.ImportFrom, path: Path) -> Iterator[Path]:
         """Every file that this import could mean, within a function or not."""
         base = self._root.folder.parent if self._root.is_package else self._root.folder
         if isinstance(node, ast.Import):
             names = [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
+        else:
             names = [f"{node.module or ''}.{alias.name}" for alias in node.names]
             if node.level:
                 base = path.parents[min(node.level, len(path.parents)) - 1]
-        else:
-            return
         for name in names:
             folder = base
             for part in filter(None, name.split(".")):

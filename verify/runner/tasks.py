@@ -25,6 +25,14 @@ class Task:
 
 
 @dataclass(frozen=True)
+class Preload:
+    """What a new process imports and loads, for as long as no task has come."""
+
+    modules: tuple[str, ...] = ()
+    roots: tuple[Root, ...] = ()
+
+
+@dataclass(frozen=True)
 class Failure:
     """Why a task has no result. `frames` holds its files and lines, innermost first."""
 

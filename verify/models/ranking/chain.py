@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial.distance import cdist
 
 from verify.errors import InputError
 from verify.models.ranking.data import Comparisons, Integers
@@ -99,6 +98,8 @@ def least_overlap(data: Comparisons) -> tuple[float, int, int]:
 
 
 def _least_dense_overlap(matrix: sparse.csr_array) -> tuple[float, int, int]:
+    from scipy.spatial.distance import cdist  # Slow to import, and few callers come here.
+
     rows = matrix.toarray()
     furthest = (-1.0, 0, 1)
     for start in range(0, len(rows) - 1, 32):

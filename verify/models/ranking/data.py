@@ -7,7 +7,6 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit
 
 from verify.errors import InputError
 
@@ -70,6 +69,8 @@ def bradley_terry(
     d: int | None = None,
 ) -> Comparisons:
     """Independent comparisons, in which j beats i with probability w_j / (w_i + w_j)."""
+    from scipy.special import expit  # Slow to import, and few callers come here.
+
     weights = np.asarray(strengths, dtype=float)
     if weights.ndim != 1 or not np.all(np.isfinite(weights) & (weights > 0)):
         raise InputError(f"Strengths are {weights}. Give one positive, finite number per item.")

@@ -54,7 +54,7 @@ class _Group:
 _Item: TypeAlias = str | _Group
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 14)
 def inline(formula: str) -> Markup:
     tokens = _TOKEN.findall(printable(formula))
     items = _nested(tokens)

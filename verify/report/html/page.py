@@ -36,6 +36,7 @@ from verify.report.theorems import (
 )
 from verify.report.witness_tables import witness_shown
 
+_MOST_STEPS = 120
 _METHODS = {
     Method.SYMBOLIC: "Derivation",
     Method.CERTIFIED: "Prover",
@@ -90,6 +91,14 @@ def render(results: Results) -> str:
         readings=list(filter(is_failed_reading, claims)),
     )  # fmt: skip
     return packed(page)
+
+
+def prepare(claim: ClaimResult) -> None:
+    """Reads its formulas ahead of `render`, which can then use that work."""
+    _templates().get_template("claim.html")
+    ClaimView(claim).written  # noqa: B018
+    for step in (step for one in claim.evidence for step in one.steps[:_MOST_STEPS]):
+        inline(step.formula or "")
 
 
 def _chapter(
@@ -178,6 +187,7 @@ def _templates() -> Environment:
         verdicts=list(Verdict), unbounded=UNBOUNDED, witness_shown=witness_shown, badge=badge,
         Label=Label, label_of=label_of, place_of=place_of, checked_steps=checked_steps,
         counted=counted, is_failed_reading=is_failed_reading, library_lemmas=library_lemmas,
+        most_steps=_MOST_STEPS,
     )  # fmt: skip
     environment.tests.update(has_proof=has_proof)
     return environment

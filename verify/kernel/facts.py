@@ -27,6 +27,7 @@ from verify.kernel.ratios import (
     grouped,
     monomials,
     single,
+    text,
 )
 from verify.kernel.reading import need
 from verify.kernel.solver import (
@@ -45,7 +46,7 @@ from verify.library import FUNCTIONS
 _PRECISION = 512
 _SOLVER_BITS = 48
 _MAX_ORDERED = 8
-_NAMES = tuple(map(str, GENERATORS))
+_NAMES = tuple(map(text, GENERATORS))
 _ENCLOSURES: dict[str, Any] = {
     **{name: function.ball for name, function in FUNCTIONS.items() if function.ball},
     "pi": arb.pi,
@@ -168,7 +169,7 @@ class Facts:
     def remember(self, value: Ratio, signs: Signs) -> None:
         if value.bottom.is_one() and value.constant is None:
             lead = value.top.leading_coefficient()
-            key = str(value.top / lead)
+            key = text(value.top / lead)
             self._known[key] = self._known.get(key, ANY) & _product(signs, _sign(lead))
             self._plain.clear()
 
@@ -221,7 +222,7 @@ class Facts:
 
     def signs(self, polynomial: Polynomial) -> Signs:
         """The signs that could not be ruled out."""
-        found, key = self._evident(polynomial), str(polynomial)
+        found, key = self._evident(polynomial), text(polynomial)
         if len(found) > 1 and key not in self._asked:
             self._asked.add(key)
             value = Ratio(polynomial)
@@ -235,7 +236,7 @@ class Facts:
         """The signs that remain without asking the solver."""
         if polynomial.is_constant():
             return NULL if polynomial.is_zero() else _sign(polynomial.leading_coefficient())
-        if (found := self._plain.get(key := str(polynomial))) is None:
+        if (found := self._plain.get(key := text(polynomial))) is None:
             found = self._plain[key] = self._by_terms(polynomial)
         return found
 
@@ -257,7 +258,7 @@ class Facts:
         elif any(0 not in term for term in terms):
             found -= NULL
         lead = polynomial.leading_coefficient()
-        return found & _product(self._known.get(str(polynomial / lead), ANY), _sign(lead))
+        return found & _product(self._known.get(text(polynomial / lead), ANY), _sign(lead))
 
     def refutes(self, *clauses: Clause) -> bool:
         """Whether no point of the domain satisfies all of `clauses`. Small questions go first."""

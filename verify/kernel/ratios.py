@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from math import comb, prod
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
 
@@ -21,43 +21,76 @@ _MAX_DEGREE = 2_000
 _MAX_BITS = 200_000
 _MAX_REMEMBERED = 20_000
 _MAX_REMEMBERED_TERMS = 60
-
-_T = TypeVar("_T")
+_MAX_RECENT = 4_000
 
 _RING = fmpq_mpoly_ctx.get(("g", CAPACITY), "lex")
 # Later generators lead in the monomial order, so that `p % (r^k - a)` removes powers of a root r.
 GENERATORS: tuple[Polynomial, ...] = tuple(reversed(_RING.gens()))
 _UNIT = _RING.constant(1)
+_POINT = [fmpq(index**3 + 2) for index in range(CAPACITY)]
+# By `id`, which no other object can take while the polynomial is held here.
+_RECENT: dict[int, tuple[Polynomial, _Shape]] = {}
 
 
-class _Shape(NamedTuple):
-    generators: list[int]
-    monomials: list[tuple[Fraction, dict[int, int]]]
+class _Shape:
+    """What is worked out about a polynomial. FLINT's own have no hash."""
+
+    def __init__(self, polynomial: Polynomial) -> None:
+        self.polynomial = polynomial
+        value = polynomial(*_POINT)
+        self._hash = hash((int(value.p), int(value.q)))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Shape) and self.polynomial == other.polynomial
+
+    @cached_property
+    def text(self) -> str:
+        return str(self.polynomial)
+
+    @cached_property
+    def generators(self) -> list[int]:
+        degrees = reversed(self.polynomial.degrees())
+        return [index for index, degree in enumerate(degrees) if degree > 0]
+
+    @cached_property
+    def monomials(self) -> list[tuple[Fraction, dict[int, int]]]:
+        used = self.generators
+        return [
+            (fraction(size), {i: int(powers[-1 - i]) for i in used if powers[-1 - i]})
+            for powers, size in self.polynomial.terms()
+        ]
+
+    @cached_property
+    def factored(self) -> tuple[Fraction, list[tuple[Polynomial, int]]]:
+        if len(self.polynomial) == 1:
+            [(size, powers)] = self.monomials
+            return size, [(GENERATORS[index], k) for index, k in powers.items()]
+        size, factors = self.polynomial.factor()
+        return fraction(size), [(factor, int(k)) for factor, k in factors]
 
 
-def _remembered(work: Callable[[Polynomial], _T]) -> Callable[[Polynomial], _T]:
-    """FLINT's polynomials have no hash, but their text determines them."""
-    known: dict[str, _T] = {}
-
-    def recalled(polynomial: Polynomial) -> _T:
-        if len(polynomial) > _MAX_REMEMBERED_TERMS:
-            return work(polynomial)
-        if (found := known.get(key := str(polynomial))) is None:
-            if len(known) > _MAX_REMEMBERED:
-                known.clear()
-            found = known[key] = work(polynomial)
-        return found
-
-    return recalled
+@lru_cache(maxsize=_MAX_REMEMBERED)
+def _first_alike(shape: _Shape) -> _Shape:
+    return shape
 
 
-@_remembered
 def _shape(polynomial: Polynomial) -> _Shape:
-    used = [index for index, degree in enumerate(reversed(polynomial.degrees())) if degree > 0]
-    return _Shape(used, [
-        (fraction(size), {index: int(powers[-1 - index]) for index in used if powers[-1 - index]})
-        for powers, size in polynomial.terms()
-    ])  # fmt: skip
+    if (recent := _RECENT.get(id(polynomial))) is None:
+        if len(_RECENT) > _MAX_RECENT:
+            _RECENT.clear()
+        shape = _Shape(polynomial)
+        if len(polynomial) > _MAX_REMEMBERED_TERMS:
+            return shape
+        recent = _RECENT[id(polynomial)] = polynomial, _first_alike(shape)
+    return recent[1]
+
+
+def text(polynomial: Polynomial) -> str:
+    """It determines the polynomial. Use it for `str`, each call of which leaks in python-flint."""
+    return _shape(polynomial).text
 
 
 def monomials(polynomial: Polynomial) -> list[tuple[Fraction, dict[int, int]]]:
@@ -69,14 +102,9 @@ def generators(polynomial: Polynomial) -> list[int]:
     return [] if polynomial.is_constant() else _shape(polynomial).generators
 
 
-@_remembered
 def factored(polynomial: Polynomial) -> tuple[Fraction, list[tuple[Polynomial, int]]]:
     """A rational number, and irreducible polynomials with their exponents."""
-    if len(polynomial) == 1:
-        [(size, powers)] = monomials(polynomial)
-        return size, [(GENERATORS[index], k) for index, k in powers.items()]
-    size, factors = polynomial.factor()
-    return fraction(size), [(factor, int(k)) for factor, k in factors]
+    return _shape(polynomial).factored
 
 
 def grouped(polynomial: Polynomial, chosen: Collection[int]) -> dict[Monomial, Ratio]:
@@ -147,14 +175,14 @@ class Ratio:
     @property
     def key(self) -> str:
         if self._key is None:
-            self._key = f"({self.top})/({self.bottom})"
+            self._key = f"({text(self.top)})/({text(self.bottom)})"
         return self._key
 
     def __hash__(self) -> int:
         return hash(self.key)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Ratio) and self.key == other.key
+        return isinstance(other, Ratio) and self.top == other.top and self.bottom == other.bottom
 
     def __bool__(self) -> bool:
         return not self.top.is_zero()

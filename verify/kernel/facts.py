@@ -25,6 +25,7 @@ from verify.kernel.ratios import (
     factored,
     generators,
     grouped,
+    monic_text,
     monomials,
     single,
     text,
@@ -168,8 +169,7 @@ class Facts:
 
     def remember(self, value: Ratio, signs: Signs) -> None:
         if value.bottom.is_one() and value.constant is None:
-            lead = value.top.leading_coefficient()
-            key = text(value.top / lead)
+            key, lead = monic_text(value.top), value.top.leading_coefficient()
             self._known[key] = self._known.get(key, ANY) & _product(signs, _sign(lead))
             self._plain.clear()
 
@@ -258,7 +258,7 @@ class Facts:
         elif any(0 not in term for term in terms):
             found -= NULL
         lead = polynomial.leading_coefficient()
-        return found & _product(self._known.get(text(polynomial / lead), ANY), _sign(lead))
+        return found & _product(self._known.get(monic_text(polynomial), ANY), _sign(lead))
 
     def refutes(self, *clauses: Clause) -> bool:
         """Whether no point of the domain satisfies all of `clauses`. Small questions go first."""

@@ -51,6 +51,10 @@ class _Shape:
         return str(self.polynomial)
 
     @cached_property
+    def monic_text(self) -> str:
+        return text(self.polynomial / self.polynomial.leading_coefficient())
+
+    @cached_property
     def generators(self) -> list[int]:
         degrees = reversed(self.polynomial.degrees())
         return [index for index, degree in enumerate(degrees) if degree > 0]
@@ -91,6 +95,11 @@ def _shape(polynomial: Polynomial) -> _Shape:
 def text(polynomial: Polynomial) -> str:
     """It determines the polynomial. Use it for `str`, each call of which leaks in python-flint."""
     return _shape(polynomial).text
+
+
+def monic_text(polynomial: Polynomial) -> str:
+    """The same for all its multiples. It must not be zero."""
+    return _shape(polynomial).monic_text
 
 
 def monomials(polynomial: Polynomial) -> list[tuple[Fraction, dict[int, int]]]:

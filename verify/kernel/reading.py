@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple, TypeVar, cast, get_args, get_origin, get_type_hints
@@ -110,28 +111,42 @@ def _read(text: str) -> Node:
     Any other node is its class with its plain fields: `$i Unknown:a:REAL:1` is `a[i]`.
     """
     need(len(text) <= _MAX_CHARACTERS, "an expression is too long")
-    stack: list[tuple[Node, int]] = []
+    stack: list[_Subterm] = []
     for token in text.split():
-        kind, *plain = token.split(":")
-        if kind in _CLASSES:
-            slots = _slots(kind, plain)
-            arity = sum(slot.count for slot in slots)
-        else:
-            arity = len(FUNCTIONS[token].parameters) if token in FUNCTIONS else _ARITY.get(token, 0)
-        need(len(stack) >= arity, f"`{token}` lacks an operand")
-        operands = [stack.pop() for _ in range(arity)][::-1]
-        depth = 1 + max((depth for _, depth in operands), default=0)
-        need(depth <= _MAX_DEPTH, "an expression is nested too deeply")
-        parts = [operand for operand, _ in operands]
-        if kind in _CLASSES:
-            stack.append((_CLASSES[kind](*(slot.filled(parts) for slot in slots)), depth))
-            continue
-        formulas = {"and": 2, "or": 2, "if": 1}.get(token, 0)
-        fits = (isinstance(p, tree.Formula if k < formulas else Expr) for k, p in enumerate(parts))
-        need(all(fits), f"`{token}` mixes sorts")
-        stack.append((_node(token, parts), depth))
+        start = len(stack) - _arity(token)
+        if start < 0:
+            raise CertificateError(f"`{token}` lacks an operand")
+        stack[start:] = [_applied(token, *stack[start:])]
     need(len(stack) == 1, "expected exactly one expression")
-    return stack[0][0]
+    return stack[0].node
+
+
+@dataclass(frozen=True, eq=False)
+class _Subterm:
+    node: Node
+    depth: int
+
+
+@lru_cache(maxsize=1024)
+def _arity(token: str) -> int:
+    kind, *plain = token.split(":")
+    if kind in _CLASSES:
+        return sum(slot.count for slot in _slots(kind, plain))
+    return len(FUNCTIONS[token].parameters) if token in FUNCTIONS else _ARITY.get(token, 0)
+
+
+@lru_cache(maxsize=1 << 15)
+def _applied(token: str, *operands: _Subterm) -> _Subterm:
+    """A subterm that recurs is one object, so that what it remembers is worked out once."""
+    depth = 1 + max((operand.depth for operand in operands), default=0)
+    need(depth <= _MAX_DEPTH, "an expression is nested too deeply")
+    parts, (kind, *plain) = [operand.node for operand in operands], token.split(":")
+    if kind in _CLASSES:
+        return _Subterm(_CLASSES[kind](*(s.filled(parts) for s in _slots(kind, plain))), depth)
+    formulas = {"and": 2, "or": 2, "if": 1}.get(token, 0)
+    fits = (isinstance(p, tree.Formula if k < formulas else Expr) for k, p in enumerate(parts))
+    need(all(fits), f"`{token}` mixes sorts")
+    return _Subterm(_node(token, parts), depth)
 
 
 class _Slot(NamedTuple):

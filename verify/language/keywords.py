@@ -31,9 +31,10 @@ class Keywords(PostLex):
 
     def _typed(self, tokens: list[Token]) -> Iterator[Token]:
         after_operand, previous, bars = False, "", [0]  # How many are open, in each bracket.
-        for place, (token, following) in enumerate(zip(tokens, [*tokens[1:], None], strict=False)):
-            kind = token.type
-            if (tokens[place - 1], token) in _TWO_WORDS and previous in _TWO_WORDS.values():
+        words = list(map(str, tokens))  # Tokens are slow to compare.
+        for place, (token, following) in enumerate(zip(words, [*words[1:], None], strict=False)):
+            kind = tokens[place].type
+            if (words[place - 1], token) in _TWO_WORDS and previous in _TWO_WORDS.values():
                 previous = ""
                 continue
             if token in ("(", "[", ")", "]"):
@@ -48,12 +49,12 @@ class Keywords(PostLex):
                 kind = _AFTER_AN_OPERAND.get(token, kind)
             elif kind == "NAME" and previous == "FOR":
                 kind = _AFTER_FOR.get(token, kind)
-            elif token == "not" and following is not None and _starts_an_operand(following):
+            elif token == "not" and following is not None and _starts_an_operand(tokens[place + 1]):
                 kind = "NOT"
             if token not in _BARS:  # A bar after an operand closes, and any other opens.
                 after_operand = kind in _ENDS_AN_OPERAND or token == "⟩"
             previous = kind
-            yield token if kind == token.type else token.update(type=kind)
+            yield tokens[place] if kind == tokens[place].type else tokens[place].update(type=kind)
 
 
 def _may_condition(tokens: list[Token], place: int) -> bool:

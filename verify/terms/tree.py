@@ -560,7 +560,7 @@ def walk(node: Node) -> Iterator[Node]:
     while pending:
         current = pending.pop()
         yield current
-        pending.extend(reversed(children(current)))
+        pending += children(current)[::-1]
 
 
 @remembered

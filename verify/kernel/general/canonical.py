@@ -286,7 +286,7 @@ def _standard(node: tree.N) -> tree.N:
     return cast(tree.N, replace(node, body=canonical(node.body)))
 
 
-@lru_cache(maxsize=1 << 14)
+@tree.remembered
 def _height(node: tree.Node) -> int:
     return isinstance(node, _Bound) + max(map(_height, tree.children(node)), default=0)
 
@@ -297,6 +297,7 @@ def gap(relation: Relation) -> Expr:
     return tree.Dot(difference, difference) if is_vector(difference) else difference
 
 
+@tree.remembered
 @lru_cache(maxsize=1 << 14)
 def canonical_formula(formula: Formula) -> Formula:
     match formula:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import cast
 
 from verify.kernel.reading import CertificateError, need
@@ -36,7 +37,14 @@ def require_sort(term: Expr, sort: Sort, integers: frozenset[str]) -> None:
 def require_well_formed(
     node: tree.Node, integers: frozenset[str], bound: Mapping[str, Sort] | None = None
 ) -> None:
-    bound = bound or {}
+    _require_well_formed(node, integers, frozenset((bound or {}).items()))
+
+
+@lru_cache(maxsize=1 << 15)
+def _require_well_formed(
+    node: tree.Node, integers: frozenset[str], binders: frozenset[tuple[str, Sort]]
+) -> None:
+    bound = dict(binders)
     if problem := mix_of_sorts(node):
         raise CertificateError(problem)
     need(node != tree.INFINITY, "inf is not a number")
@@ -87,9 +95,10 @@ def require_well_formed(
             whole |= {node.variable}
     for name in tree.bound_names(node):
         inner[name] = node.sort if isinstance(node, tree.Quantifier) else Sort.REAL
+    first = (whole, frozenset(inner.items()))
     for place, child in enumerate(tree.children(node)):
         if not _is_far_end(node, place, child):
-            require_well_formed(child, *((integers, bound) if place else (whole, inner)))
+            _require_well_formed(child, *((integers, binders) if place else first))
 
 
 def _is_far_end(node: tree.Node, place: int, child: tree.Node) -> bool:

@@ -8,7 +8,9 @@ from verify.claims.evidence import Evidence, Method, Outcome
 from verify.claims.result import Effort, Verdict
 from verify.claims.settings import Settings
 from verify.claims.stored import Stored, subject_of
-from verify.pipeline import general
+from verify.kernel import solver
+from verify.kernel.ratios import GENERATORS, Ratio
+from verify.pipeline import general, recalling
 from verify.pipeline.conclusion import check_claim
 from verify.pipeline.recheck import recheck_claims
 from verify.report.files import plain
@@ -43,13 +45,14 @@ def verdicts(results):
     return {claim.id: str(claim.verdict) for claim in results.claims}
 
 
-def test_a_later_run_gives_the_same_results_with_no_search(stored, monkeypatch):
+def test_a_later_run_gives_the_same_results_with_no_long_search(stored, monkeypatch):
     file, _, first = stored
 
     def search(*arguments):
         raise AssertionError("searched")
 
-    monkeypatch.setattr(general.Decision, "run", search)
+    monkeypatch.setattr(general, "find_proof", search)
+    monkeypatch.setattr(general.Decision, "_look_closer", search)
     monkeypatch.setattr("verify.pipeline.gathering.decide_by_any_engine", search)
     monkeypatch.setattr("verify.refute.general.find_fault", search)
     again = verify.run(file)
@@ -77,6 +80,58 @@ def test_a_witness_that_is_none_is_passed_over(stored):
     content["theorem"] |= {"proofs": {}, "unproved": {"0": "No proof."}}
     path.write_text(json.dumps(content))
     assert verdicts(verify.run(file)) == verdicts(first)
+
+
+def test_a_stored_proof_is_still_tried_at_small_instances(stored, write, monkeypatch):
+    _, path, _ = stored
+    old = json.loads(path.read_text())["lemma"]
+    (theorem,) = verify.run(stored[0], "lemma").claims
+    run_session([file := write("sums.py", PAPER.format(top=2))], Options(store=True))
+    subject = json.loads(path.read_text())["lemma"]["subject"]
+    path.write_text(json.dumps({"lemma": old | {"subject": subject}}))
+    monkeypatch.setattr(recalling, "_proof", lambda *_: theorem.evidence[0])  # A faulty kernel.
+    assert verdicts(verify.run(file, "lemma"))["lemma"] != "proved"
+
+
+CASES = """
+    from verify import Paper
+    paper = Paper("Cases")
+    paper.claim("cases", "|x*y - z^2| <= |x*y| + z^2")
+"""
+
+
+def test_z3_is_spared_the_questions_that_it_was_asked_in_vain(write, monkeypatch):
+    run_session([file := write("cases.py", CASES)], Options(store=True))
+    path = file.parent / "certificates" / "cases.json"
+    answers, ask = [], solver._unsatisfiable
+
+    def noted(*question):
+        answers.append(ask(*question))
+        return answers[-1]
+
+    monkeypatch.setattr(solver, "_unsatisfiable", noted)
+    assert verdicts(verify.run(file, effort="quick")) == {"cases": "proved"}
+    assert all(answers)
+    path.write_text(
+        json.dumps({"cases": json.loads(path.read_text())["cases"] | {"fruitless": ""}})
+    )
+    assert verdicts(verify.run(file, effort="quick")) == {"cases": "proved"}
+    assert not all(answers)
+
+
+def test_a_question_that_is_spared_gets_no_yes():
+    x = Ratio(GENERATORS[0])
+    absurd, possible = [solver.Clause((x * x, solver.NEGATIVE))], [solver.Clause((x, solver.NULL))]
+
+    class Every(set):
+        def __contains__(self, _):
+            return True
+
+    with solver.sparing(fruitless := set()):
+        assert [solver.contradictory(one) for one in (absurd, possible)] == [True, False]
+    assert len(fruitless) == 1
+    with solver.sparing(Every(fruitless)):
+        assert not any(map(solver.contradictory, (absurd, possible)))
 
 
 EVIDENT = [{"rule": "evident"}]

@@ -15,8 +15,8 @@ from verify.claims.result import ClaimResult, Effort, Verdict, Wording
 class Stored:
     """Certificates, witnesses, and why no proof was found, each by the statement's part.
 
-    The kernel checks the first two again. With `searched`, the searches that found nothing need
-    not be repeated, and `tightening` has the amount and the point of the one that was refuted.
+    The kernel checks the first two again. With `searched`, the long searches that found nothing
+    need not be repeated, and `tightening` has the amount and the point of the one that was refuted.
     `agreed` is the claim's hash in a run where it was proved and all its instances agreed.
     `fruitless` has the digests of the questions that z3 was asked in vain as they were checked.
     """

@@ -167,8 +167,6 @@ class Gathering:
         return any(item.outcome is Outcome.FAULT for item in self.evidence)
 
     def _is_false_at_a_glance(self) -> bool:
-        if self.settings.stored and self.settings.stored.searched:
-            return False
         problems = (pinned_problem(one, self.pinned) for one in self.claim.statement.problems)
         return any(
             tree.is_elementary(one.relation) and find_counterexample(one, thorough=False)
@@ -180,10 +178,6 @@ class Gathering:
         from verify.pipeline.general import Decision
 
         statement, stored = self.claim.statement, self.settings.stored
-        known = [recalled(self.claim, part, stored) for part in range(len(statement.parts))]
-        if stored and stored.searched and all(known):
-            self.evidence += filter(None, known)
-            return
         whole, *parts = (
             pinned_assertion(one, self.pinned)
             for one in (statement.assertion, *statement.assertions)
@@ -192,10 +186,12 @@ class Gathering:
         searches = statement.is_general or (
             is_finite(whole) and not tree.is_elementary(whole.formula)
         )
+        known = [recalled(self.claim, n, stored, searched=searches) for n in range(len(parts))]
         decision = Decision(
             whole, parts, self.claim.hints, self.settings.effort, self.deadline,
             searches=searches, proves=not self.claim.wording.cited,
             found={one.part: [one] for one in known if one},
+            only_glances=bool(stored and stored.searched and all(known)),
         )  # fmt: skip
         self.underway = Evidence(Method.CERTIFIED, Outcome.INCONCLUSIVE, "")
         try:

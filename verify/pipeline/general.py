@@ -39,6 +39,7 @@ class Decision:
     """Decides each of the `parts` of `whole`. Each gets its verdict, even if another is false.
 
     It `searches` for counterexamples and `proves`, unless it is told to do only one of the two.
+    What was `found` before is stored evidence, and a proof among it gets the first search too.
     """
 
     whole: Assertion
@@ -49,6 +50,7 @@ class Decision:
     searches: bool = True
     proves: bool = True
     found: dict[int, list[Evidence]] = field(default_factory=dict)
+    only_glances: bool = False
     _looked_at: set[int] = field(default_factory=set)
 
     @property
@@ -57,7 +59,10 @@ class Decision:
         return [replace(one, part=part) for part in sorted(self.found) for one in self.found[part]]
 
     def run(self) -> None:
-        self._search(_GLANCE, self._open())
+        proved = [part for part, found in self.found.items() if found[0].outcome is Outcome.PROOF]
+        self._search(_GLANCE, sorted({*self._open(), *proved}))
+        if self.only_glances:
+            return
         members = dict(self._members())
         for part in () if self.proves else list(members):
             self._note(part, Evidence(Method.CERTIFIED, Outcome.INCONCLUSIVE, _UNREFUTED))

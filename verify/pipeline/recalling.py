@@ -21,14 +21,16 @@ from verify.terms.sequent import Assertion
 _DIGEST = struct.Struct(">I")
 
 
-def recalled(claim: Claim, part: int, stored: Stored | None) -> Evidence | None:
-    """None leaves it to the searches."""
+def recalled(
+    claim: Claim, part: int, stored: Stored | None, *, searched: bool = False
+) -> Evidence | None:
+    """None leaves it to the searches. `searched` says that this run tries small instances too."""
     if stored is None:
         return None
     started = time.monotonic()
     try:
         with sparing({digest for (digest,) in _DIGEST.iter_unpack(stored.fruitless)}):
-            found = _recalled(claim, part, stored)
+            found = _recalled(claim, part, stored, searched)
     except Exception:  # The file is not trusted, so anything may be wrong with it.
         return None
     return found and replace(found, part=part, seconds=round(time.monotonic() - started, 3))
@@ -39,7 +41,7 @@ def with_fruitless(claim: Claim, stored: Stored) -> Stored:
     fruitless: set[int] = set()
     with suppress(CertificateError), sparing(fruitless):
         for part in stored.proofs:
-            _recalled(claim, part, stored)
+            _recalled(claim, part, stored, searched=False)
         return replace(stored, fruitless=b"".join(map(_DIGEST.pack, sorted(fruitless))))
     return stored
 
@@ -52,9 +54,9 @@ def fault_at(part: Assertion, point: dict[str, str]) -> Evidence | None:
     return evidence_of(part, checked) if checked.finding and not checked.finding.truth else None
 
 
-def _recalled(claim: Claim, part: int, stored: Stored) -> Evidence | None:
+def _recalled(claim: Claim, part: int, stored: Stored, searched: bool) -> Evidence | None:
     if part in stored.proofs and not claim.wording.cited:
-        return _proof(claim, part, stored.proofs[part], stored.searched)
+        return _proof(claim, part, stored.proofs[part], searched)
     if part in stored.witnesses:
         return fault_at(claim.statement.assertions[part], stored.witnesses[part])
     if part in stored.unproved and stored.searched and claim.notes.expect is Verdict.UNDECIDED:
@@ -73,4 +75,4 @@ def _proof(claim: Claim, part: int, certificate: dict[str, Any], searched: bool)
     is_whole = statement.is_general or claim.hints
     goal = statement.assertions[part] if is_whole else as_assertion(statement.problems[part])
     theorem = check_assertion(goal, certificate, lemmas_in(claim.hints))
-    return proof_evidence(theorem, certificate, searched and statement.is_general)
+    return proof_evidence(theorem, certificate, searched)

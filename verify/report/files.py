@@ -12,6 +12,7 @@ import secrets
 import signal
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -101,7 +102,13 @@ def read_results(path: Path, *, accept_changed: bool = False) -> Results:
     """The results in a file, or in a report's folder."""
     if path.is_dir():
         path /= RESULTS_NAME
-    return from_json(read_text(path), str(path), accept_changed=accept_changed)
+    return _last_read(read_text(path), str(path), accept_changed)
+
+
+@lru_cache(maxsize=1)
+def _last_read(text: str, name: str, accept_changed: bool) -> Results:
+    """A resumed run reads its report at the start, and again to merge with it."""
+    return from_json(text, name, accept_changed=accept_changed)
 
 
 def read_text(path: Path) -> str:

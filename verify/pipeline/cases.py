@@ -20,6 +20,7 @@ from verify.intervals.rational import fold
 from verify.kernel.points import contains, enclose_constant, exact_value, holds
 from verify.language.printing import to_text
 from verify.pipeline.instance_formulas import with_derived
+from verify.pipeline.overlaps import refuse_overlapping_laws
 from verify.terms import tree
 from verify.terms.sequent import Domain, Sequent
 
@@ -158,6 +159,7 @@ def validate(claim: Claim, pinned: Mapping[str, str]) -> None:
     values = pinned_values(claim, pinned)
     if any(map(has_python, claim.statement.domain.laws.values())):
         raise InputError(f"{claim.id}: the parameters of a law cannot be Python quantities.")
+    refuse_overlapping_laws(claim.statement)
     instances = instances_of(claim, values)
     if claim.statement.routes and not instances:
         raise InputError(f"{claim.id}: `measured_by` needs instances. Name them with `at`.")

@@ -1,6 +1,6 @@
 """Wall time and peak memory of whole commands, and how they grow with the work.
 
-    python benchmarks/commands.py [start] [all] [release] [workers] [growth]
+    python benchmarks/commands.py [help] [check] [all] [release] [workers] [growth]
 
 Run it on an otherwise idle machine. Memory is the largest sum, over a command's processes, of
 their resident sizes, which counts shared libraries once for each.
@@ -90,6 +90,9 @@ def row(name: str, figure: object, target: str = "") -> None:
 
 def start(folder: Path) -> None:
     row("--help", f"{median_seconds(*VERIFY, '--help', folder=folder):7.2f} s", "0.3 s")
+
+
+def one_check(folder: Path) -> None:
     sympy = median_seconds(sys.executable, "-c", "import sympy", folder=folder)
     check = median_seconds(*VERIFY, "check", "log(1+x) <= x", "--given", "x > -1", folder=folder)
     row("import sympy", f"{sympy:7.2f} s")
@@ -155,7 +158,10 @@ def growth(folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {"start": start, "all": whole, "release": release, "workers": workers, "growth": growth}
+    parts = {
+        "help": start, "check": one_check, "all": whole, "release": release, "workers": workers,
+        "growth": growth,
+    }  # fmt: skip
     if not set(sys.argv[1:]) <= parts.keys():
         sys.exit(__doc__)
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")

@@ -10,8 +10,11 @@ import itertools
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
+import distributed
 import pytest
 
 from verify.cli import main
@@ -19,7 +22,7 @@ from verify.cli import main
 TOP = Path(__file__).parents[2]
 PAGES = [TOP / "README.md", *sorted((TOP / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
-# Their examples need a copy of the package, a cluster or minutes, or have tests of their own.
+# Their examples have tests of their own, here or beside this file.
 RUN_ELSEWHERE = {"library.md", "tutorial.md", "clusters.md", "development.md", "performance.md"}
 
 
@@ -74,6 +77,34 @@ def test_the_examples_of_a_page(page, tmp_path, monkeypatch, capfd):
             exec(block, {"__name__": "example"})
             printed = capfd.readouterr().out
             assert matches(following[1], printed), printed
+
+
+def opening_example(name):
+    _, block = BLOCK.findall((TOP / "docs" / name).read_text())[0]
+    return next(commands(block))
+
+
+def test_the_example_of_a_cluster(tmp_path, monkeypatch, capfd):
+    shutil.copytree(TOP / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    (_, *arguments, _), shown = opening_example("clusters.md")
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as cluster:
+        main([*arguments, cluster.scheduler_address])
+    assert matches(shown, capfd.readouterr().out)
+
+
+@pytest.mark.parametrize("name", ["development.md", "performance.md"])
+def test_an_example_for_a_clone(name):
+    (program, *arguments), shown = opening_example(name)
+    if program == "make":
+        # With this environment as it is, which `make` must not install into.
+        made = f"{sys.prefix}/installed-test"
+        arguments += [f"VENV={sys.prefix}", "EXTRAS=test", "--no-print-directory", "-o", made]
+    command = [sys.executable if program == "python" else program, *arguments]
+    done = subprocess.run(command, cwd=TOP, capture_output=True, text=True, check=True)
+    assert matches(shown, done.stdout), done.stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

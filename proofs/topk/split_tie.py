@@ -101,7 +101,6 @@ paper.claim(
         {**SMALL, "output": "fresh-values", "m": 100, "k": 50},
     ],
     measured_by=AUDITED,
-    uses="topk.approx",
     quick=1,
     theorem="Theorem 2.2, with the values",
     title="Algorithm 1's whole output is (ε, δ)-private at the same scale",

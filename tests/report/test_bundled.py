@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from verify.apps.guarantees import Request, guarantees
 from verify.claims.wording import as_stored
 from verify.pipeline.recheck import recheck_claims
 from verify.report.files import read_results
@@ -149,3 +150,11 @@ def test_the_papers_and_examples_use_only_the_public_api():
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("verify"):
                 assert re.fullmatch(r"verify(\.models(\.\w+)?)?", node.module), path
+
+
+@pytest.mark.parametrize("with_values", [False, True])
+def test_a_guarantee_is_called_proved_just_where_its_claim_is(claims, with_values):
+    offered = guarantees(Request(5, 0.1, 1e-6, with_values=with_values), 100)
+    assert len(offered) > 2
+    for one in filter(lambda one: one.scale is not None, offered):
+        assert one.is_proved == (claims[one.claim].verdict == "proved"), one.claim

@@ -34,6 +34,10 @@ class Request:
             raise InputError(f"--delta is {self.delta:g}. Give a probability from 0 to below 1.")
 
 
+# A test holds these to the verdicts of the bundled report.
+_ONLY_SUPPORTED = ("topk.pure.sharp", "topk.approx.with-values")
+
+
 @dataclass(frozen=True)
 class Guarantee:
     """`scale` is None if the guarantee does not apply, and `reason` then says why.
@@ -49,6 +53,10 @@ class Guarantee:
     reason: str = ""
     delta: float = 0.0
     largest_epsilon: float | None = None
+
+    @property
+    def is_proved(self) -> bool:
+        return self.claim not in _ONLY_SUPPORTED
 
 
 def require_choice(k: int, items: int) -> None:

@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterator
 from decimal import ROUND_CEILING, Context
 
-from verify.apps.guarantees import Guarantee
 from verify.apps.page import Answer, Block, Grid, Heading, Plots
 from verify.apps.selection import SelectionAnalysis, Utility, least_noise
 from verify.apps.selection_figures import figures_against_epsilon
@@ -60,8 +59,8 @@ def answer(analysis: SelectionAnalysis, noun: str, proviso: str = "") -> list[st
     ]
     if utility.recall < min(1.25 * k / analysis.items, (1 + k / analysis.items) / 2):
         lines[-1] += f" A random choice would give {_share(k / analysis.items)}."
-    if not _is_proved(best):
-        other = least_noise(filter(_is_proved, offers))
+    if not best.is_proved:
+        other = least_noise(one for one in offers if one.is_proved)
         lines.append(
             f"That scale is {'not in the paper, and is ' * (best.source == 'sharpened')}checked "
             f"at instances, not proved. {other.name} gives λ = {_rounded_up(offers[other].scale)},"
@@ -82,10 +81,6 @@ def guarantee_blocks(analysis: SelectionAnalysis, noun: str) -> list[Block]:
             for one in (offer.guarantee for offer in analysis.guarantees if offer.utility)
         ),
     ]
-
-
-def _is_proved(guarantee: Guarantee) -> bool:
-    return guarantee.claim not in ("topk.pure.sharp", "topk.approx.with-values")
 
 
 def _share(share: float) -> str:

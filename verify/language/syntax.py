@@ -186,7 +186,8 @@ class Source:
         if token in ("in", "∈") or re.search(r"(\bin|∈)\b[^.]*$|∈[^.]*$", before):
             return self.error(at, suggestions.RANGES)
         if in_given and re.fullmatch(r"(is\s+(an\s+)?)?(int|integers?|whole)\s*", self.text[at:]):
-            return self.error(at, "Declare whole numbers as `n integer`.", f"{before} integer")
+            mended = re.sub(r"\[[^][]*\]", "", before) + " integer"
+            return self.error(at, "Declare whole numbers as `n integer`.", mended)
         if advice := _on_prose(self.text, at, in_given):
             return self.error(at, advice)
         if token.type in _STARTS_OPERAND and operand:

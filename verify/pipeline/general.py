@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from verify.claims.evidence import Evidence, Method, Outcome
@@ -20,7 +19,6 @@ from verify.pipeline.divergent import divergent_mean
 from verify.prove.general import Attempt, find_proof, for_part
 from verify.prove.general.explanation import explained
 from verify.refute.general import find_fault, member_of
-from verify.terms import tree
 from verify.terms.sequent import Assertion
 
 _GLANCE, _CLOSER = range(1), range(1, 2)
@@ -29,9 +27,6 @@ _DEEPER = {Effort.QUICK: range(0), Effort.STANDARD: range(2, 3), Effort.DEEP: ra
 _PROOF_SHARE = 0.7
 _LATE = "The search for a proof ran out of time: give it hints, or a longer --timeout."
 _UNREFUTED = "The hypotheses can be met, and no counterexample was found."
-_CONTRADICTION = (
-    "The hypotheses contradict each other, so the statement says nothing. Mend `given`."
-)
 
 
 @dataclass
@@ -114,20 +109,9 @@ class Decision:
     def _members(self) -> Iterator[tuple[int, dict[str, Any]]]:
         for part in self._open():
             if isinstance(member := member_of(self.parts[part]), Evidence):
-                is_open = member.outcome is Outcome.INCONCLUSIVE
                 self._note(part, member)
-                if is_open and self._is_contradictory:
-                    self._note(part, Evidence(Method.CERTIFIED, Outcome.FAULT, _CONTRADICTION))
             else:
                 yield part, member
-
-    @cached_property
-    def _is_contradictory(self) -> bool:
-        absurd = replace(self.whole, formula=tree.Relation("<", tree.ONE, tree.ZERO))
-        with suppress(OutOfTime, CertificateError), alarm(self._proof_seconds()):
-            if certificate := find_proof(absurd, (), self.effort).certificate:
-                return bool(check_assertion(absurd, certificate))
-        return False
 
     def _proof_seconds(self) -> float:
         return _PROOF_SHARE * (self.deadline - time.monotonic())

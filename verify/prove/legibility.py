@@ -22,7 +22,7 @@ _LONGEST_NUMBER = 1000
 @tree.remembered
 def tidy(node: tree.N) -> tree.N:
     """Without the zeros, ones and double signs that substitution leaves. It is equal if defined."""
-    node = cast(tree.N, tree.map_children(node, tidy))
+    node = tree.map_children(node, tidy)
     is_operation = isinstance(node, Binary | Negative | tree.Call)
     return cast(tree.N, _tidied(cast(Expr, node))) if is_operation else node
 

@@ -96,7 +96,7 @@ def remembered(work: Callable[[_Kind], _Answer]) -> Callable[[_Kind], _Answer]:
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def _node(kind: type[_Kind]) -> type[_Kind]:
     kind = dataclass(frozen=True)(kind)
-    kind.__hash__ = remembered(kind.__hash__)  # type: ignore[assignment,method-assign]
+    kind.__hash__ = remembered(kind.__hash__)  # type: ignore[assignment,method-assign,type-var]
     return kind
 
 

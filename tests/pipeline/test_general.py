@@ -137,9 +137,10 @@ def test_an_undefined_point_is_an_error():
 
 
 def test_contradictory_hypotheses_are_an_error(monkeypatch):
+    absurd = checked("a[1] > 0", f"{SIGNS}; a[1] < 0")
+    assert absurd.verdict == "error" and "are contradictory" in absurd.reason
     unknown = Evidence(Method.CERTIFIED, Outcome.INCONCLUSIVE, "No instance.")
     monkeypatch.setattr(general, "member_of", lambda _: unknown)
-    assert "contradict" in checked("a[1] > 0", f"{SIGNS}; a[1] < 0").reason
     assert checked("a[1] > 0", SIGNS, effort=Effort.QUICK).verdict == "undecided"
 
 

@@ -37,7 +37,7 @@ def require_sort(term: Expr, sort: Sort, integers: frozenset[str]) -> None:
 def require_well_formed(
     node: tree.Node, integers: frozenset[str], bound: Mapping[str, Sort] | None = None
 ) -> None:
-    _require_well_formed(node, integers, frozenset((bound or {}).items()))
+    _require_well_formed(node, frozenset(integers), frozenset((bound or {}).items()))
 
 
 @lru_cache(maxsize=1 << 15)

@@ -154,12 +154,16 @@ def instances_of(claim: Claim, pinned: Instance) -> list[Instance]:
     return [dict(pinned)] if needs_python and set(claim.variables) <= set(pinned) else []
 
 
-def validate(claim: Claim, pinned: Mapping[str, str]) -> None:
-    """Raise `InputError` unless each instance is a whole point of the claim's domain."""
-    values = pinned_values(claim, pinned)
+def validate_statement(claim: Claim) -> None:
     if any(map(has_python, claim.statement.domain.laws.values())):
         raise InputError(f"{claim.id}: the parameters of a law cannot be Python quantities.")
     refuse_overlapping_laws(claim.statement)
+
+
+def validate(claim: Claim, pinned: Mapping[str, str]) -> None:
+    """Raise `InputError` unless each instance is a whole point of the claim's domain."""
+    values = pinned_values(claim, pinned)
+    validate_statement(claim)
     instances = instances_of(claim, values)
     if claim.statement.routes and not instances:
         raise InputError(f"{claim.id}: `measured_by` needs instances. Name them with `at`.")

@@ -12,7 +12,6 @@ from verify.claims.claim import Claim
 from verify.claims.evidence import Evidence, Method, Outcome
 from verify.claims.result import Verdict
 from verify.claims.stored import Stored
-from verify.errors import CertificateError
 from verify.kernel.solver import sparing
 from verify.kernel.theorem import check_assertion, check_certificate
 from verify.pipeline.assertions import as_assertion, own_values
@@ -39,7 +38,7 @@ def recalled(
 def with_fruitless(claim: Claim, stored: Stored) -> Stored:
     """Checks its proofs once, to learn which questions later checks need not put to z3."""
     fruitless: set[int] = set()
-    with suppress(CertificateError), sparing(fruitless):
+    with suppress(Exception), sparing(fruitless):  # The digests are only a saving.
         for part in stored.proofs:
             _recalled(claim, part, stored, searched=False)
         return replace(stored, fruitless=b"".join(map(_DIGEST.pack, sorted(fruitless))))

@@ -109,7 +109,7 @@ def _extent(measurements: list[Measurement], probed: bool) -> str:
     is_histogram = any(one.is_bin for one in measurements)
     noun = "bin" if is_histogram else "probed point" if probed else "instance"
     where = f"{'in' if is_histogram else 'at'} {counted(len(measurements), noun)}"
-    draws = sorted(map(_draws, measurements))
+    draws = sorted(filter(None, map(_draws, measurements))) or [0]
     many = f"{draws[0]:,}" + (f" to {draws[-1]:,}" if draws[-1] > draws[0] else "")
     return f"{where}, on {many} draws" if draws[-1] else where
 

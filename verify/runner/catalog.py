@@ -51,7 +51,7 @@ def load_catalog(targets: Sequence[Target]) -> Catalog:
     entries = [Entry(claim) for paper in papers for claim in paper.claims]
     workspace = Workspace()
     try:
-        for root in roots_of(targets):
+        for root in find_roots(paths) if paths or given else bundled_roots():
             with chdir(Path.cwd()):  # A file may change the folder as it loads.
                 workspace.use([root])
             loaded = workspace.loaded[root]
@@ -78,9 +78,10 @@ def load_catalog(targets: Sequence[Target]) -> Catalog:
     )
 
 
-def roots_of(targets: Sequence[Target]) -> list[Root]:
+def safe_to_preload(targets: Sequence[Target]) -> list[Root]:
+    """Only the bundled papers: a user's file may write on its first load what later ones read."""
     given, paths, _ = _sort_targets(targets)
-    return find_roots(paths) if paths or given else bundled_roots()
+    return [] if paths or given else bundled_roots()
 
 
 def _from_here(path: Path) -> str:

@@ -40,10 +40,13 @@ class Job:
         return time_limit(self.entry.claim, self.settings)
 
     def validate(self) -> None:
-        from verify.pipeline.cases import validate
+        from verify.pipeline.cases import validate, validate_statement
 
         try:
-            validate(self.entry.claim, self.settings.pinned)
+            if self.settings.proofs_alone:  # Its instances are not used.
+                validate_statement(self.entry.claim)
+            else:
+                validate(self.entry.claim, self.settings.pinned)
         except InputError as error:
             named = str(error).startswith(self.entry.id)
             place = f"{self.entry.source}: " + ("" if named else f"{self.entry.id}: ")

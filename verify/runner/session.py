@@ -13,7 +13,7 @@ from verify.claims.result import ClaimResult, Results, Verdict
 from verify.empirical.chunks import in_process
 from verify.report.files import wrap
 from verify.report.merging import Inventory, LoadedClaim
-from verify.runner.catalog import Catalog, Target, load_catalog, roots_of
+from verify.runner.catalog import Catalog, Target, load_catalog, safe_to_preload
 from verify.runner.cluster import ClusterWorkers
 from verify.runner.jobs import Job
 from verify.runner.journal import Journal
@@ -25,7 +25,7 @@ from verify.runner.structure import lemmas_of, steps_of
 from verify.runner.tasks import Preload, Running, Workers
 
 _WAKE_SECONDS = 0.1
-# The first worker imports these, and loads the claims, while this process loads them.
+# The first worker imports these while this process loads the claims.
 _ENGINES = (
     "verify.pipeline.conclusion",
     "verify.prove.elementary",
@@ -78,7 +78,7 @@ def run_session(
 
 def warm_workers(jobs: int, roots: Sequence[Root] = ()) -> LocalWorkers:
     workers = LocalWorkers(jobs)
-    workers.warm_up(Preload(_ENGINES, tuple(roots[:1])))
+    workers.warm_up(Preload(_ENGINES, tuple(roots)))
     return workers
 
 
@@ -98,7 +98,7 @@ class _Session:
             if self._journal and self._journal.has_results:
                 started = LocalWorkers(options.jobs)
             else:
-                started = warm_workers(options.jobs, roots_of(targets))
+                started = warm_workers(options.jobs, safe_to_preload(targets))
             workers = cleanup.enter_context(closing(started))
         self._catalog = catalog = load_catalog(targets)
         cleanup.callback(catalog.workspace.leave)
@@ -113,8 +113,7 @@ class _Session:
         for entry in catalog.entries.values():
             entry.hash  # noqa: B018 (computed now, before a file can be edited)
         for job in waiting:
-            if not job.settings.proofs_alone:  # That one is as it was when it was valid.
-                job.validate()
+            job.validate()
         if self._observer:
             self._observer.start(self._reported(), len(jobs))
         for earlier in recalled:

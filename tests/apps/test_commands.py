@@ -199,7 +199,8 @@ def test_the_answer_comes_first_with_the_least_scale(run):
     first, accuracy, papers = run("topk -k 7 --epsilon 2", table(range(10))).splitlines()[1:4]
     assert "Laplace noise of scale λ = 3 " in first
     assert accuracy.startswith("Expect a recall of")
-    assert "not proved. Theorem 2.1 gives λ = 7," in papers
+    assert "By checks at instances, and no proof, that is differentially private" in first
+    assert "For a proved guarantee, Theorem 2.1 gives λ = 7," in papers
 
 
 def test_a_private_ranking_is_the_selection_on_its_scores(run):

@@ -11,6 +11,7 @@ from verify.apps.selection import SelectionAnalysis, Utility, least_noise
 from verify.apps.selection_figures import figures_against_epsilon
 
 _LISTED = 20
+_PAPER = "“Oneshot Differentially Private Top-k Selection” (Qiao, Su and Zhang, ICML 2021)"
 _SOURCES = {
     "paper": "is the paper's",
     "mended": "is not in the paper, and adds ks/ε for the values",
@@ -21,8 +22,10 @@ _SOURCES = {
 def selection_page(analysis: SelectionAnalysis) -> list[Block]:
     request = analysis.request
     delta = f", δ = {request.delta:g}" if request.delta else ""
+    proviso = f", if one person moves each count by at most {request.sensitivity:g}"
+    proviso += ", all the same way" * request.monotone
     return [
-        Answer(answer(analysis, "count")),
+        Answer(answer(analysis, "count", proviso)),
         f"Releasing the {request.k:,} {'smallest' if request.smallest else 'largest'} of "
         f"{analysis.items:,} counts, {'with noisy values' if request.with_values else 'as a set'}, "
         f"at ε = {request.epsilon:g}{delta}. One person can move every count by "
@@ -50,20 +53,20 @@ def answer(analysis: SelectionAnalysis, noun: str, proviso: str = "") -> list[st
     extreme = "smallest" if request.smallest else "largest"
     released = f"which {k:,} are {extreme}, in no order" if k > 1 else f"which is {extreme}"
     values = f", and each of those {noun}s with fresh noise of that scale" * request.with_values
+    standing = "That is" if best.is_proved else "By checks at instances, and no proof, that is"
+    accuracy = f"Expect a recall of {_share(utility.recall)} of the true top {k:,}"
+    if utility.recall < min(1.25 * k / analysis.items, (1 + k / analysis.items) / 2):
+        accuracy += f", where a random choice would give {_share(k / analysis.items)}"
     lines = [
         f"Add Laplace noise of scale λ = {_rounded_up(utility.scale)} to each {noun}, and release "
-        f"only {released}{values}. That is differentially private with "
+        f"only {released}{values}. {standing} differentially private with "
         f"{'(ε, δ) = ' * bool(best.delta)}{budget} ({best.name}){proviso}.",
-        f"Expect a recall of {_share(utility.recall)} of the true top {k:,}. The chance that the "
-        f"whole set is right is {_chance(utility.log_exact)}.",
+        f"{accuracy}. The chance that the whole set is right is {_chance(utility.log_exact)}.",
     ]
-    if utility.recall < min(1.25 * k / analysis.items, (1 + k / analysis.items) / 2):
-        lines[-1] += f" A random choice would give {_share(k / analysis.items)}."
     if not best.is_proved:
         other = least_noise(one for one in offers if one.is_proved)
         lines.append(
-            f"That scale is {'not in the paper, and is ' * (best.source == 'sharpened')}checked "
-            f"at instances, not proved. {other.name} gives λ = {_rounded_up(offers[other].scale)},"
+            f"For a proved guarantee, {other.name} gives λ = {_rounded_up(offers[other].scale)},"
             f" with a recall of {_share(offers[other].recall)}."
         )
     return lines
@@ -76,8 +79,11 @@ def guarantee_blocks(analysis: SelectionAnalysis, noun: str) -> list[Block]:
         *_explanations(analysis, noun),
         Plots(figures_against_epsilon(analysis)),
         Heading("Where the scales come from"),
+        f"The theorems are those of {_PAPER}. There are m = {analysis.items:,} {noun}s.",
         *(
-            f"{one.name}: λ = {one.formula} {_SOURCES[one.source]} (verify show {one.claim})."
+            f"{one.name}: λ = {one.formula} {_SOURCES[one.source]}. It is "
+            f"{'proved' if one.is_proved else 'checked at instances, not proved'} "
+            f"(verify show {one.claim})."
             for one in (offer.guarantee for offer in analysis.guarantees if offer.utility)
         ),
     ]

@@ -43,7 +43,7 @@ def _answer(analysis: RankingAnalysis, is_asked: bool) -> list[str]:
     if analysis.private:
         s = f"{analysis.private.request.sensitivity:.6g}"
         rho = analysis.tau1 if analysis.rho is None else analysis.rho
-        proviso = f", if ρ = {rho:.12g} is a public bound on τ₁"
+        proviso = f", if ρ = {rho:.12g} is a public bound on the ergodicity coefficient τ₁"
         basis = f"One comparison on this graph moves a score by at most s = 2/(dL(1 - ρ)) = {s}."
         if analysis.rho is None:
             basis += (

@@ -19,8 +19,9 @@ lint: $(VENV)/installed-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-publish: $(VENV)/installed
+publish: $(VENV)/installed-test
 	$(BIN)/python -m verify all --store --out reports/published
+	$(BIN)/python docs/picture.py
 
 $(BIN)/python:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "verify needs Python 3.11 or later: run make PYTHON=python3.12")'

@@ -136,7 +136,7 @@ with paper.given(f"{NATURE}; {EXACT_SIGNS}; {QUERIES}; {ESTIMATE}"):
         figure=[bisection_over_eps, bisection_over_level],
         theorem="Theorem 2",
         caveat="reconstruction",
-        title="The lower bound for exact signs",
+        title="Exact signs need T ≥ ((1 − δ)·log₂(ε_adv/ε) − 1)/δ_adv queries",
         where="Theorem 2",
         note="""It holds for every learner that makes T queries. Accuracy and privacy are needed
         only on average over the grid, and privacy only against the adversary of eq. (4). The

@@ -59,7 +59,7 @@ with paper.given(f"{NATURE}; {NOISY_SIGNS}; {QUERIES}; {ESTIMATE}; {ACCURATE}"):
         figure=[noisy_over_eps, noisy_over_level],
         theorem="Theorem 3",
         caveat="reconstruction",
-        title="The lower bound for noisy signs",
+        title="Noisy signs need of order log(ε_adv/ε)/(δ_adv·c(p)) queries",
         where="Theorem 3",
         note="""It holds for every learner that makes T queries, as Theorem 2 does. The simulated
         protocol makes about 13 times the bound, and sco.noisy-bisection.capacity is closer.""",

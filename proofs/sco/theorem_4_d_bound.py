@@ -83,8 +83,8 @@ paper.claim(
     theorem="Theorem 4",
     caveat="reconstruction",
     figure=[convex_over_eps, convex_over_level],
-    title="The lower bound for convex functions, in point error, up to κ = 3",
-    where="Theorem 4, with the mended pair",
+    title="Point error ε needs of order σ²/(δ_adv·ε^(2κ − 2)) queries, up to κ = 3",
+    where="Theorem 4, proved on a mended pair of functions",
     note="""It holds for every learner, in any dimension, and assumes privacy only against the
     adversary of eq. (4). The paper gives the order alone. The constant is derived here, for
     ε ≤ 1/10 and ε ≤ ε_adv/4.5, on a pair with λ = 1/2 and a smaller c₂ than the printed one. The
@@ -113,7 +113,7 @@ paper.claim(
     theorem="Theorem 4",
     caveat="reconstruction",
     title="The same for every κ > 1, once ε ≤ ε_adv/(6κ)",
-    where="Theorem 4, with the mended pair",
+    where="Theorem 4, proved on a mended pair of functions",
     note="The order is the same, and the constant is smaller.",
 )
 
@@ -226,8 +226,8 @@ paper.claim(
     uses=["sco.convex-lower", "sco.jensen"],
     theorem="Theorem 4",
     caveat="reconstruction",
-    title="The lower bound for convex functions, in function error, up to κ = 3",
-    where="Theorem 4, with the mended pair",
+    title="Function error ε needs of order σ²/(δ_adv·ε^(2 − 2/κ)) queries, up to κ = 3",
+    where="Theorem 4, proved on a mended pair of functions",
     note="""The pair has λ = 1/2, so the first form's limits on ε apply to (2ε)^(1/κ). Privacy is in
     point error, as there.""",
 )
@@ -243,5 +243,5 @@ paper.claim(
     theorem="Theorem 4",
     caveat="reconstruction",
     title="The same for every κ > 1, once (2ε)^(1/κ) ≤ ε_adv/(6κ)",
-    where="Theorem 4, with the mended pair",
+    where="Theorem 4, proved on a mended pair of functions",
 )

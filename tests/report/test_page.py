@@ -6,6 +6,7 @@ import pytest
 import verify
 from verify import Figure, Paper, Series
 from verify.report.html import render
+from verify.report.html.claim_view import ClaimView
 from verify.report.html.findings import findings
 from verify.report.html.markup import prose
 from verify.report.reproduction import reproduction
@@ -52,7 +53,16 @@ def test_findings_are_kept_apart_with_the_gravest_first():
 
 
 def test_greek_indices_and_powers_in_prose_are_set_and_the_rest_is_escaped():
-    assert prose("<b> δ_adv^(1/κ) a_b x^2") == "&lt;b&gt; δ<sub>adv</sub><sup>1/κ</sup> a_b x^2"
+    assert prose("<b> δ_adv^(1/κ) x^2") == "&lt;b&gt; δ<sub>adv</sub><sup>1/κ</sup> x^2"
+    assert prose("q_i, n_max, my_x, a_b.py") == "q<sub>i</sub>, n_max, my_x, a_b.py"
+    assert prose("`<q_i>`") == "<code>&lt;q_i&gt;</code>"
+
+
+def test_the_hypotheses_are_grouped_and_each_bound_is_said_once():
+    paper = Paper("Bounds")
+    paper.claim("c", "k < m + a", given="m, k integer; 1 <= k < m; k < m + 1; a > 0")
+    shown = [one.striptags() for one in ClaimView(verify.run(paper).claims[0]).hypotheses]
+    assert shown == ["m, k integer", "k < m + 1", "1 ≤ k < m", "a > 0"]
 
 
 def test_results_render_in_a_notebook():

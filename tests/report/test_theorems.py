@@ -153,3 +153,17 @@ def test_the_search_survives_a_reload_and_a_printout_names_it(results, tmp_path,
     assert "filtered by refuted and “top‑k Euler’s”: it shows 1 of 10" in page.inner_text(
         "#filtered"
     )
+
+
+def test_a_false_step_of_another_result_is_named_as_that_results():
+    paper = Paper("Borrowed")
+    paper.claim("slip", "x^2 > 0", title="A slip")
+    paper.claim("typo", "x^2 > 1", consequence="misprint")
+    paper.claim("lemma", "x^2 >= 0", theorem="Lemma 1", uses=["slip", "typo"])
+    paper.claim("main", "x^2 + 1 > 0", theorem="Theorem 1", uses=["lemma"])
+    found = standing(results := verify.run(paper))
+    assert found["Lemma 1"].printed_label.words == "1 false step, 1 misprint"
+    assert found["Theorem 1"].printed_label.words == "own steps proved"
+    page = render(results)
+    assert 'uses <a href="#lemma">Lemma 1</a>, with a flawed printed proof' in page
+    assert page.count("printed proof rests on") == page.count("whose own printed proofs") == 1

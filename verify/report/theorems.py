@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from verify.claims.evidence import Outcome
+from verify.claims.extent import counted
 from verify.claims.result import ClaimResult, Results, Verdict
 from verify.report.standing import is_failed_reading, is_false
 
@@ -60,7 +61,7 @@ class NumberedResult:
 
     def is_other(self, claim: ClaimResult) -> bool:
         """Whether it states another result, whose proof is no part of this one's."""
-        return bool(claim.notes.theorem) and result_name(claim.notes.theorem) != self.name
+        return states_other(claim, self.name)
 
     @cached_property
     def printed(self) -> list[ClaimResult]:
@@ -79,14 +80,24 @@ class NumberedResult:
     def false_steps(self) -> list[ClaimResult]:
         return [one for one in self.printed if is_false(one)]
 
+    @cached_property
+    def flawed_results(self) -> list[ClaimResult]:
+        """The other results that its printed proof uses, and whose own has a false step."""
+
+        def below(claim: ClaimResult) -> Sequence[str]:
+            return () if is_failed_reading(claim) else claim.notes.uses
+
+        others = filter(self.is_other, self.printed)
+        return [one for one in others if any(map(is_false, self._below(below, [one])))]
+
     @property
     def printed_label(self) -> Label | None:
         """None if no step is listed. It speaks of the listed steps, and not of how they join."""
         steps = [one for one in self.printed if not is_failed_reading(one)]
         if false := self.false_steps:
-            kind = "misprint" if all(s.notes.consequence == "misprint" for s in false) else ""
-            count = f"{len(false)} {kind or 'false step'}{'s' * (len(false) > 1)}"
-            return Label(count, Verdict.REFUTED)
+            slips = sum(one.notes.consequence == "misprint" for one in false)
+            kinds = ((len(false) - slips, "false step"), (slips, "misprint"))
+            return Label(", ".join(counted(*kind) for kind in kinds if kind[0]), Verdict.REFUTED)
         if any(map(is_false, self.statements)):
             return Label("cannot hold", Verdict.REFUTED)
         named = (id for one in (*self.as_printed, *steps) for id in self.printed_steps(one))
@@ -96,9 +107,10 @@ class NumberedResult:
             return None
         if unsettled := sum(not one and not one.wording.cited for one in steps):
             return Label(f"{unsettled} of {len(steps)} steps open", Verdict.UNDECIDED)
+        own = "own " * bool(self.flawed_results)
         if all(one.verdict is Verdict.PROVED for one in steps):
-            return Label("steps proved", Verdict.PROVED)
-        return Label("steps hold", Verdict.SUPPORTED)
+            return Label(f"{own}steps proved", Verdict.PROVED)
+        return Label(f"{own}steps hold", Verdict.SUPPORTED)
 
     @cached_property
     def open_links(self) -> list[ClaimResult]:
@@ -165,6 +177,11 @@ def numbered_results(results: Results) -> list[NumberedResult]:
 
 def result_name(theorem: str) -> str:
     return _MENDED.sub("", theorem)
+
+
+def states_other(claim: ClaimResult, name: str) -> bool:
+    """Whether it states a numbered result, and not the one of this name."""
+    return bool(claim.notes.theorem) and result_name(claim.notes.theorem) != name
 
 
 def has_proof(claim: ClaimResult) -> bool:

@@ -20,7 +20,8 @@ from verify.language import shelf
 from verify.language.builder import Vocabulary
 from verify.language.parser import Statement, parse_formula
 from verify.report.html.comparison import Comparison, is_bare
-from verify.report.html.inline import inline, italic
+from verify.report.html.hypotheses import hypotheses
+from verify.report.html.inline import inline
 from verify.report.html.markup import element
 from verify.report.html.mathml import typeset, typeset_text
 from verify.report.html.plot import draw_together
@@ -62,16 +63,7 @@ class ClaimView:
 
     @property
     def hypotheses(self) -> list[Markup]:
-        """Each variable with its range, and each hypothesis once."""
-        found = []
-        for name, words in self.claim.variables.items():
-            symbol, law = italic(name), self.written.domain.laws.get(name)
-            if law is not None:
-                found.append(symbol + " ∼ " + typeset(law))
-                continue
-            for part in words.partition(": ")[0].split("; "):
-                found.append(italic(part) if re.search("[<>=]", part) else symbol + " " + part)
-        return list(dict.fromkeys([*found, *map(typeset, self.written.assumptions)]))
+        return hypotheses(self.claim.variables, self.claim.wording.given, self.written)
 
     @property
     def hints(self) -> list[tuple[str, Markup]]:

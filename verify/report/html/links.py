@@ -11,7 +11,15 @@ from markupsafe import Markup
 from verify.claims.result import ClaimResult
 from verify.report.html.markup import element, lettered, prose, with_signs
 from verify.report.standing import is_false
-from verify.report.theorems import Label, NumberedResult, checked_steps, has_proof, label_of
+from verify.report.theorems import (
+    Label,
+    NumberedResult,
+    checked_steps,
+    has_proof,
+    label_of,
+    result_name,
+    states_other,
+)
 
 _SECTIONS = (
     "top",
@@ -83,12 +91,21 @@ class Links:
             for place, piece in enumerate(pieces)
         )
 
-    def false_steps(self, claim: ClaimResult) -> list[str]:
-        """Those of its printed proof, and those that its checked proof needs. No reading is one."""
+    def false_steps(self, claim: ClaimResult) -> tuple[list[str], list[str]]:
+        """Those of its own proof, and then those in the proofs of the other results that it uses.
+
+        Its own are in its printed proof, or its checked proof needs them. No reading is one.
+        """
+        name = result_name(claim.notes.theorem)
+        own = self._false_below(claim, lambda step: not states_other(step, name))
+        return own, [id for id in self._false_below(claim, lambda _: True) if id not in own]
+
+    def _false_below(self, claim: ClaimResult, is_open: Callable[[ClaimResult], bool]) -> list[str]:
         reached = [*claim.notes.uses, *claim.follows_from]
         for id in reached:
             below = self.claims[id].notes.uses if id in self.claims else claim.rests_on_refuted
-            reached += [step for step in below if step not in reached]
+            if id not in self.claims or is_open(self.claims[id]):
+                reached += [step for step in below if step not in reached]
         refuted = (id for id in claim.rests_on_refuted if id in reached)
         return [id for id in refuted if id not in self.claims or is_false(self.claims[id])]
 

@@ -11,6 +11,8 @@ from markupsafe import Markup, escape
 from verify.report.console import printable
 
 _GREEK = "[Α-Ωα-ω]"
+_INDEX = rf"(?<={_GREEK})_([A-Za-z0-9]+)|(?<=(?<![\w./])[A-Za-z1])_([A-Za-z0-9])(?![\w/]|\.\w)"
+_POWER = rf"\^(?:\((?=[^()]*{_GREEK})([^()<>]+)\)|({_GREEK}))"
 _LIKE_LATIN = "ΑΒΕΖΗΙΚΜΝΟΡΤΥΧο"
 _SPELLINGS = {"eps": "epsilon", "lam": "lamda", "lambda": "lamda"}
 
@@ -30,10 +32,16 @@ def text(value: object) -> Markup:
 
 
 def prose(words: str) -> Markup:
-    """Text, with an index or a power lowered or raised where it belongs to a Greek formula."""
-    shown = re.sub(rf"(?<={_GREEK})_([A-Za-z0-9]+)", r"<sub>\1</sub>", str(text(words)))
-    powers = rf"\^(?:\((?=[^()]*{_GREEK})([^()<>]+)\)|({_GREEK}))"
-    return Markup(re.sub(powers, r"<sup>\1\2</sup>", shown))
+    """Text, with `code` set as such, and the index of a lone letter or a Greek power in place."""
+    pieces = re.split("`([^`]+)`", str(text(words)))
+    return Markup(
+        "".join(f"<code>{one}</code>" if k % 2 else _set(one) for k, one in enumerate(pieces))
+    )
+
+
+def _set(words: str) -> str:
+    lowered = re.sub(_INDEX, lambda found: f"<sub>{found[1] or found[2]}</sub>", words)
+    return re.sub(_POWER, r"<sup>\1\2</sup>", lowered)
 
 
 @cache

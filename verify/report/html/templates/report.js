@@ -3,12 +3,16 @@ const search = document.getElementById("search");
 const buttons = [...form.querySelectorAll("button")];
 const rows = [...document.querySelectorAll("table.claims tbody tr")];
 const NUMBERED = "(theorem|lemma|corollary|proposition|algorithm|figure|section|definition|eq)";
+const GREEK = `alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma sigma
+  tau upsilon phi chi psi omega`.split(/\s+/);
 let chosen = "";
 
 const plain = (text) =>
   text.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "").replace(/[‘’′ʼ`]/g, "'")
     .replace(/[“”]/g, '"').replace(/[‐-―−]/g, "-").replace(/≤/g, "<=").replace(/≥/g, ">=")
-    .replace(/\b(?:equations?|eqs?\.?) *\(?(\d[\d.]*)\)?/g, "eq $1").replace(/\bthm\b\.?/g, "theorem");
+    .replace(/\b(?:equations?|eqs?\.?) *\(?(\d[\d.]*)\)?/g, "eq $1").replace(/\bthm\b\.?/g, "theorem")
+    .replace(/[α-ω]/g, (letter) => GREEK[letter.charCodeAt(0) - 945])
+    .replace(/(?<![a-z])(eps|lam)(?![a-z])/g, (short) => (short === "eps" ? "epsilon" : "lambda"));
 const texts = rows.map((row) =>
   plain([row.textContent, row.dataset.words, row.cells[1].dataset.more].join(" ")));
 

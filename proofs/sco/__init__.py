@@ -13,7 +13,7 @@ paper = Paper(
     note="""Only the appendix was read, in a machine transcription. The main text was not seen, so
     the statements are reconstructed from the proofs, and may differ from those that the authors
     make. Algorithm 2 is read as keeping its state between calls, with G = W and T1 = ceil(2*C0).
-    Gaussian noise has no bound W, so lam*kappa + 3*sigma stands in for it.""",
+    Gaussian noise has no bound W, so λκ + 3σ stands in for it.""",
 )
 
 # Binary entropy

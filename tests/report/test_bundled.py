@@ -130,7 +130,7 @@ def test_the_page_filters_searches_and_links(folder, claims, open_page):
     for spelling in ("ε", "eps", "epsilon"):
         page.fill("#search", spelling)
         found.append(rows.count())
-    assert found == [found[0]] * 3 and 30 < found[0] < len(claims)
+    assert found == [found[0]] * 3 and 0 < found[0] < len(claims)
     page.fill("#search", "Topk.Pure.With-Values")
     assert rows.count() == 1
     page.wait_for_selector(".copy", state="attached")

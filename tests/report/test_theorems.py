@@ -165,5 +165,5 @@ def test_a_false_step_of_another_result_is_named_as_that_results():
     assert found["Lemma 1"].printed_label.words == "1 false step, 1 misprint"
     assert found["Theorem 1"].printed_label.words == "own steps proved"
     page = render(results)
-    assert 'uses <a href="#lemma">Lemma 1</a>, with a flawed printed proof' in page
+    assert 'a step fails under <a href="#Lemma-1">Lemma 1</a>' in page
     assert page.count("printed proof rests on") == page.count("whose own printed proofs") == 1

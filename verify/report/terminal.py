@@ -133,7 +133,7 @@ def _theorems(numbered: Sequence[NumberedResult]) -> list[Line]:
         margin = " " * (name_width + 4)
         for words, ids in (
             ("false", [one.id for one in result.false_steps]),
-            ("uses, with flawed printed proofs", [one.id for one in result.flawed_results]),
+            ("a step fails under", result.flawed_results),
             ("open", [one.id for one in result.open_links]),
             ("not run", result.unchecked),
         ):

@@ -81,14 +81,15 @@ class NumberedResult:
         return [one for one in self.printed if is_false(one)]
 
     @cached_property
-    def flawed_results(self) -> list[ClaimResult]:
-        """The other results that its printed proof uses, and whose own has a false step."""
+    def flawed_results(self) -> list[str]:
+        """The other results that its printed proof uses, and under which a step is false."""
 
         def below(claim: ClaimResult) -> Sequence[str]:
             return () if is_failed_reading(claim) else claim.notes.uses
 
         others = filter(self.is_other, self.printed)
-        return [one for one in others if any(map(is_false, self._below(below, [one])))]
+        flawed = (one for one in others if any(map(is_false, self._below(below, [one]))))
+        return list(dict.fromkeys(result_name(one.notes.theorem) for one in flawed))
 
     @property
     def printed_label(self) -> Label | None:

@@ -12,7 +12,7 @@ paper = Paper(
     citation="Tang, Ho and Liu, NeurIPS 2020",
     note="""Only the appendix was read, in a machine transcription. The main text was not seen, so
     the statements are reconstructed from the proofs, and may differ from those that the authors
-    make. Algorithm 2 is read as keeping its state between calls, with G = W and T1 = ceil(2*C0).
+    make. Algorithm 2 is read as keeping its state between calls, with G = W and T₁ = ⌈2C₀⌉.
     Gaussian noise has no bound W, so λκ + 3σ stands in for it.""",
 )
 

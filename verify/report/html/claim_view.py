@@ -20,6 +20,7 @@ from verify.language import shelf
 from verify.language.builder import Vocabulary
 from verify.language.parser import Statement, parse_formula
 from verify.report.html.comparison import Comparison, is_bare
+from verify.report.html.comparison_plots import plots_of
 from verify.report.html.hypotheses import hypotheses
 from verify.report.html.inline import inline
 from verify.report.html.markup import element
@@ -94,8 +95,10 @@ class ClaimView:
             is_shown = evidence.measurements and (
                 not (named and evidence.probed) or evidence.witness
             )
-            if is_shown and (relation := self._relation(evidence.part)):
-                found.setdefault(evidence.part, Comparison(relation)).add(evidence)
+            if is_shown and (relation := _relation(self._stored, evidence.part)):
+                written = _relation(self.written, evidence.part) or relation
+                link = evidence.part + 1 if len(self._stored.parts) > 1 else None
+                found.setdefault(evidence.part, Comparison(relation, written, link)).add(evidence)
         return {part: found[part] for part in sorted(found) if found[part].rows}
 
     def shared_steps(self, evidence: Evidence) -> tuple[int, int]:
@@ -116,15 +119,7 @@ class ClaimView:
         own = [figure for evidence in self.claim.evidence for figure in evidence.figures]
         figures = draw_together([*self.claim.figures, *own])
         adding = [one for one in self.comparisons.values() if not figures or one.adds_to_figures]
-        return figures + [plot for comparison in adding for plot in comparison.plots()]
-
-    def _relation(self, part: int) -> tree.Relation | None:
-        """The comparison that a part makes, under whatever quantifiers and premises."""
-        parts = self._stored.parts
-        formula = parts[part] if part < len(parts) else None
-        while isinstance(formula, tree.Quantifier | tree.Implication):
-            formula = formula.body if isinstance(formula, tree.Quantifier) else formula.conclusion
-        return formula if isinstance(formula, tree.Relation) else None
+        return figures + [plot for comparison in adding for plot in plots_of(comparison)]
 
     @cached_property
     def _stored(self) -> Statement:
@@ -143,6 +138,14 @@ class ClaimView:
 
     def _parsed(self, formula: str) -> tree.Node:
         return parse_formula(formula, self._vocabulary, self.written.domain.laws)
+
+
+def _relation(statement: Statement, part: int) -> tree.Relation | None:
+    """The comparison that a part makes, under whatever quantifiers and premises."""
+    formula = statement.parts[part] if part < len(statement.parts) else None
+    while isinstance(formula, tree.Quantifier | tree.Implication):
+        formula = formula.body if isinstance(formula, tree.Quantifier) else formula.conclusion
+    return formula if isinstance(formula, tree.Relation) else None
 
 
 def _common(first: list[Step], second: list[Step]) -> int:

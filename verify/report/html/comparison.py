@@ -1,44 +1,33 @@
-"""The table and the plot that set a bound beside the exact value and the simulated interval."""
+"""A bound beside the exact value and the simulated interval, at each instance: the table's data."""
 
 from __future__ import annotations
 
-import math
-import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 
-from markupsafe import Markup
-
 from verify.claims.bounds import context, ends, shown
-from verify.claims.evidence import (
-    UNBOUNDED,
-    Bounds,
-    Evidence,
-    Figure,
-    Measurement,
-    Method,
-    Series,
-    allowed_side,
-)
+from verify.claims.evidence import UNBOUNDED, Bounds, Estimate, Evidence, Measurement, Method
 from verify.claims.instances import describe
-from verify.language.printing import to_text
-from verify.report.html.markup import lettered, with_signs
-from verify.report.html.plot import draw
+from verify.report.html.markup import lettered
 from verify.terms import tree
 
-_SLOTS, _MOST_PLOTS, _MOST_LINES = 8, 3, 5
-_LONGEST_LABEL = 30
-_Row = dict[str, Measurement]
+Row = dict[str, Measurement]
+# In letters, of which a printed page holds about this many. A column has a gap of `_GAP`.
+_TABLE_WIDTH, _GAP, _LONGEST_CELL = 110, 3, 24
 
 
 @dataclass
 class Comparison:
-    """The measurements of one part of a statement, by instance and then by method."""
+    """The measurements of one part of a statement, by instance and then by method.
+
+    `written` is `relation` before its definitions were expanded. `link` is its number in a chain.
+    """
 
     relation: tree.Relation
-    rows: dict[str, dict[str, Measurement]] = field(default_factory=dict)
+    written: tree.Relation
+    link: int | None = None
+    rows: dict[str, Row] = field(default_factory=dict)
     columns: list[str] = field(default_factory=list)
     is_only_probed: bool = True
 
@@ -77,7 +66,7 @@ class Comparison:
 
     @property
     def points(self) -> list[dict[str, str]]:
-        return [next(iter(row.values())).at for row in self.rows.values()]
+        return [point_of(row) for row in self.rows.values()]
 
     @cached_property
     def varying(self) -> list[str]:
@@ -90,69 +79,54 @@ class Comparison:
         varying = self.varying
         return {name: value for name, value in self.points[0].items() if name not in varying}
 
+    @cached_property
+    def tabled(self) -> list[str]:
+        """The parameters that get a column: no array, and the shortest while there is room."""
+        rows, widths = self.rows.values(), {}
+        for name in self.varying:
+            values = [point.get(name, "") for point in self.points]
+            if not any(value.startswith("[") for value in values):
+                widths[name] = max(len(lettered(name)), *map(len, values))
+        room = _TABLE_WIDTH - max(len(shown(self.bound(row))) for row in rows) - 2 * _GAP
+        for name in self.columns:
+            cells = [shown(self.quantity(row[name]), 4) for row in rows if name in row]
+            room -= max(12, *map(len, cells)) + _GAP
+        kept = set()
+        for name in sorted(widths, key=widths.__getitem__):
+            room -= widths[name] + _GAP
+            if room >= 0 and widths[name] <= _LONGEST_CELL:
+                kept.add(name)
+        return [name for name in widths if name in kept]
+
+    def untabled(self, row: Row) -> dict[str, str]:
+        listed = set(self.varying) - set(self.tabled)
+        return {name: value for name, value in point_of(row).items() if name in listed}
+
     def quantity(self, measurement: Measurement) -> Bounds:
         return measurement.right if self.is_flipped else measurement.left
 
-    def bound(self, row: dict[str, Measurement]) -> Bounds:
-        first = next(iter(row.values()))
-        return first.left if self.is_flipped else first.right
+    def own_bound(self, measurement: Measurement) -> Bounds:
+        return measurement.left if self.is_flipped else measurement.right
 
-    def plots(self) -> Iterator[Markup]:
-        """Against the one number that varies, or else by instance with its values beneath it."""
-        rows, names = list(self.rows.values()), self.varying
-        xs = [_number(point.get(names[0], "")) for point in self.points] if names else []
-        if len(names) == 1 and all(abs(x) < 1e200 for x in xs) and len(set(xs)) == len(xs):
-            is_log = min(xs) > 0 and max(xs) > 30 * min(xs)
-            figure = self._figure(dict(zip(xs, rows, strict=True)), 0.0)
-            yield draw(replace(figure, x_label=names[0], log_x=is_log))
-        elif not self.is_only_probed:  # The engine's own points follow no parameter.
-            yield from self._by_instance(rows)
+    def bound(self, row: Row) -> Bounds:
+        """The narrowest, since each simulation of a bound has an interval of its own."""
+        bounds = list(dict.fromkeys(map(self.own_bound, row.values())))
+        return min(bounds, key=_width) if len(bounds) > 1 else bounds[0]
 
-    def _by_instance(self, rows: list[_Row]) -> Iterator[Markup]:
-        def value(row: _Row, name: str) -> str:
-            return next(iter(row.values())).at.get(name, "")
+    def other_bound(self, row: Row, column: str) -> Bounds | None:
+        """What this column was judged against, if that is not the row's bound."""
+        own = self.own_bound(row[column])
+        return own if row[column].estimates and shown(own, 4) != shown(self.bound(row), 4) else None
 
-        def order(row: _Row) -> list[tuple[bool, float, str]]:
-            texts = [value(row, name) for name in reversed(names)]
-            return [(False, x, "") if (x := _number(t)) == x else (True, 0, t) for t in texts]
+    def estimate(self, measurement: Measurement) -> Estimate | None:
+        """That of the quantity, where it is one simulated term."""
+        estimates = measurement.estimates
+        quantity = shown(self.quantity(measurement)) if estimates else ""
+        return next((one for one in estimates if shown(one.bounds) == quantity), None)
 
-        names = sorted(self.varying, key=lambda name: -len({value(row, name) for row in rows}))
-        rows = sorted(rows, key=order)
-        size = math.ceil(len(rows) / math.ceil(len(rows) / _SLOTS))
-        for start in range(0, len(rows), size)[:_MOST_PLOTS]:
-            part = rows[start : start + size]
-            slots = {name: [value(row, name) for row in part] for name in names[:_MOST_LINES]}
-            figure = self._figure({float(x): row for x, row in enumerate(part)}, 0.2)
-            if len(part) < len(rows):
-                which = f"Instances {start + 1} to {start + len(part)} of {len(rows)}. "
-                figure = replace(figure, caption=which + figure.caption)
-            yield draw(figure, slots)
-
-    def _figure(self, rows: dict[float, _Row], spread: float) -> Figure:
-        """The methods stand `spread` apart."""
-        cells = [self.bound(row) for row in rows.values()]
-        cells += [self.quantity(one) for row in rows.values() for one in row.values()]
-        scale, prefix, log_y = _scale([end for cell in cells for end in ends(cell)])
-        oriented = tree.quantity_side(self.relation)
-        bound = _series(self.bound_name, {x: (self.bound(r), None) for x, r in rows.items()}, scale)
-        series = [replace(bound, style="dashed", allowed=allowed_side(oriented.operator))]
-        for place, name in enumerate(self.columns):
-            shift = spread * (place - (len(self.columns) - 1) / 2)
-            column = {
-                x + shift: (self.quantity(row[name]), self._observed(row[name]))
-                for x, row in rows.items()
-                if name in row
-            }
-            series.append(_series(self.label(name), column, scale))
-        caption = ""
-        if any(name.startswith("audited") for name in self.columns):
-            caption = "The audit's figure is a lower limit."
-        elif any(one.lower for one in series):
-            caption = "Bars are confidence intervals or enclosures."
-        title = "The two sides" if self.is_identity else "The quantity against its bound"
-        against = f", by {lettered(', '.join(self.varying))}" * (0 < len(self.varying) <= 3)
-        y_label = prefix + _abridged(to_text(oriented.left))
-        return Figure(title + against, "", y_label, series, caption, log_y=log_y)
+    def draws_only_the_bound(self, measurement: Measurement) -> bool:
+        sides = self.quantity(measurement), self.own_bound(measurement)
+        return [shown(side, 4).startswith("[") for side in sides] == [False, True]
 
     def label(self, column: str) -> str:
         """The method alone, numbered where several routes use it."""
@@ -160,15 +134,20 @@ class Comparison:
         alike = [name for name in self.columns if name.partition(":")[0] == method]
         return f"{method} {alike.index(column) + 1}" if len(alike) > 1 else method
 
-    def _observed(self, measurement: Measurement) -> Decimal | None:
-        """The frequency or mean itself, where the quantity is one simulated term."""
-        for estimate in measurement.estimates:
-            if shown(estimate.bounds) == shown(self.quantity(measurement)):
-                counts = estimate.statistics
-                if estimate.kind == "proportion":
-                    return Decimal(counts["hits"] / estimate.draws)
-                return Decimal(counts["mean"]) if "mean" in counts else None
-        return None
+    def keyed(self, column: str) -> str:
+        """The label, and the route that its number stands for."""
+        method, _, route = column.partition(": ")
+        if (label := self.label(column)) == method:
+            return label
+        return f"{label}: `{route}`" if route else f"{label}: as stated"
+
+    @property
+    def key(self) -> list[str]:
+        return [self.keyed(name) for name in self.columns if self.keyed(name) != self.label(name)]
+
+
+def point_of(row: Row) -> dict[str, str]:
+    return next(iter(row.values())).at
 
 
 def is_bare(measurement: Measurement) -> bool:
@@ -176,44 +155,7 @@ def is_bare(measurement: Measurement) -> bool:
     return measurement.left == UNBOUNDED == measurement.right
 
 
-def _number(text: str) -> float:
-    return float(ends(Bounds(text, text))[0])
-
-
-def _abridged(term: str) -> str:
-    """The innermost brackets lose their content until it fits on an axis."""
-    term = with_signs(lettered(term))
-    while len(term) > _LONGEST_LABEL:
-        inner = max(re.findall(r"\((?!…\))(?:[^()]|\(…\))+\)", term), key=len, default=None)
-        if inner is None:
-            return term[: _LONGEST_LABEL - 1] + "…"
-        term = term.replace(inner, "(…)")
-    return term
-
-
-def _scale(values: list[Decimal]) -> tuple[Callable[[Decimal], float], str, bool]:
-    finite = [value for value in values if value.is_finite()]
-    sizes = [value.adjusted() for value in finite if value]
-    is_positive = bool(sizes) and min(finite) >= 0
-    if is_positive and max(map(abs, sizes)) > 280:
-        return lambda value: float(context(20).log10(value)), "log₁₀ of ", False
-    return float, "", is_positive and max(sizes) - min(sizes) >= 3
-
-
-def _series(
-    label: str,
-    cells: dict[float, tuple[Bounds, Decimal | None]],
-    scale: Callable[[Decimal], float],
-) -> Series:
-    """Each cell has an interval, and the value seen in it if there is one. A midpoint is none."""
-    rows, is_wide = [], False
-    for x, (cell, seen) in sorted(cells.items()):
-        if finite := [end for end in map(scale, ends(cell)) if abs(end) < 1e290]:
-            low, high = finite[0], finite[-1]
-            centre = low if high - low <= 1e-6 * abs(high) else math.nan
-            is_wide |= math.isnan(centre)
-            if seen is not None:
-                centre = y if abs(y := scale(seen)) < 1e290 else math.nan
-            rows.append((x, centre, low, high))
-    xs, ys, lower, upper = ([row[column] for row in rows] for column in range(4))
-    return Series(label, xs, ys, "points", *((lower, upper) if is_wide else (None, None)))
+def _width(bounds: Bounds) -> Decimal:
+    low, high = ends(bounds)
+    width = context(6).subtract(high, low)
+    return Decimal("inf") if width.is_nan() else width

@@ -173,3 +173,11 @@ def test_a_formula_that_scrolls_has_a_shaded_edge(wide_report, open_page):
         return len({page.screenshot(clip=strip | {"x": x}) for x in edges}) == 2
 
     assert is_shaded("wide") and not is_shaded("narrow")
+
+
+def test_a_profile_names_its_link_and_a_violation_too_small_to_see():
+    paper = Paper("Chain")
+    paper.claim("c", "x - 1 <= x <= (1 - 1e-6)*x", given="1 <= x <= 2")
+    figures = {one.title: one.caption for one in verify.run(paper).claims[0].figures}
+    assert "too little to see" in figures["The two sides of link 2 along x"]
+    assert "too little" not in figures["The two sides of link 1 along x"]

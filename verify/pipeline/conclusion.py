@@ -183,13 +183,14 @@ def _examined(result: ClaimResult, run: Gathering) -> ClaimResult:
 
 
 def _profiles(result: ClaimResult, run: Gathering) -> list[Figure]:
-    figures = []
-    for part, problem in enumerate(run.claim.statement.problems):
+    figures, problems = [], run.claim.statement.problems
+    for part, problem in enumerate(problems):
         own = [item for item in result.evidence if item.part == part]
         witnesses = [item.witness.point for item in own if item.witness]
         points = witnesses or [one.at for item in own for one in item.measurements]
         if points and tree.is_elementary(problem.relation):
-            figures.append(profile(problem, points[0], bool(witnesses)))
+            link = part + 1 if len(problems) > 1 else None
+            figures.append(profile(problem, points[0], bool(witnesses), link))
     return [figure for figure in figures if figure]
 
 

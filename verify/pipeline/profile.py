@@ -15,9 +15,13 @@ from verify.terms.sequent import Sequent
 
 _POINTS = 61
 _ZOOMS = 3
+_UNSEEN = 0.01  # Of the height of a plot.
 
 
-def profile(problem: Sequent, through: Mapping[str, str], is_witness: bool) -> Figure | None:
+def profile(
+    problem: Sequent, through: Mapping[str, str], is_witness: bool, link: int | None = None
+) -> Figure | None:
+    """`link` is its number in a chain."""
     point = numbers_of({name: read_value(name, through[name]) for name in problem.variables})
     relation = tree.quantity_side(problem.relation)
     movable = sorted(tree.free_names(relation) - problem.domain.integers)
@@ -38,12 +42,20 @@ def profile(problem: Sequent, through: Mapping[str, str], is_witness: bool) -> F
             Series(f"bound ({names[1]})" if side else names[1], xs, bound, "dashed", allowed=side),
             Series(f"exact ({names[0]})", xs, quantity),
         ]
-        if is_witness and (marked := _row(line, name, centre)):
-            series.append(Series("witness", [marked[0]], [marked[1]], "points"))
         fixed = describe({other: through[other] for other in others})
         caption = f"With {fixed}." if fixed else ""
-        return Figure(f"The two sides along {name}", name, names[0], series, caption)
+        if is_witness and (marked := _row(line, name, centre)):
+            series.append(Series("witness", [marked[0]], [marked[1]], "points"))
+            if 0 < (gap := abs(marked[1] - marked[2])) < _UNSEEN * _height(rows):
+                caption += f" At the witness the sides differ by {gap:.2g}, too little to see."
+        title = f"The two sides{f' of link {link}' if link else ''} along {name}"
+        return Figure(title, name, names[0], series, caption.strip())
     return None
+
+
+def _height(rows: list[tuple[float, float, float]]) -> float:
+    values = [value for row in rows for value in row[1:]]
+    return max(values) - min(values)
 
 
 def _along(line: Sequent, name: str, centre: Fraction) -> list[tuple[float, float, float]]:

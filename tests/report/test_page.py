@@ -111,7 +111,7 @@ def test_a_refutation_has_a_script_that_reproduces_both_sides(statement, given):
 
     done = run(made.script)
     assert done.returncode == 0, done.stderr
-    left, right, conclusion = done.stdout.splitlines()
+    *_, left, right, conclusion = done.stdout.splitlines()
     printed = [float(left.removeprefix("left side:")), float(right.removeprefix("right side:"))]
     assert conclusion.endswith("so it fails here.")
     witness = next(one.witness for one in result.evidence if one.witness)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from verify.claims.bounds import disjoint, ends, short
 from verify.claims.evidence import Evidence, Method, Witness
@@ -16,6 +16,7 @@ from verify.language.printing import to_text
 from verify.report.reproduction_code import NoRecipe, Writer, closing_lines
 from verify.report.reproduction_instances import instance_scripts
 from verify.report.reproduction_laws import HELPERS
+from verify.report.reproduction_layout import in_steps, introduced
 from verify.report.reproduction_trial import reproduces
 from verify.terms import tree
 
@@ -42,8 +43,22 @@ def reproduction(claim: ClaimResult) -> Reproduction | None:
         with suppress(NoRecipe, StatementError):
             for made, runs_authors_code in _scripts(claim, exact[0], witness, computes):
                 if runs_authors_code or reproduces(made.script, witness):
-                    return made
+                    return replace(made, script=_introduced(made.script, claim, exact[0], witness))
     return None
+
+
+def _introduced(script: str, claim: ClaimResult, evidence: Evidence, witness: Witness) -> str:
+    wording, count = claim.wording, len(as_stored(claim.wording).parts)
+    texts = [
+        ("Claim", claim.id),
+        ("Statement", wording.statement),
+        ("Given", wording.given),
+        *(("Where", definition) for definition in wording.definitions),
+        ("The part that fails", f"{evidence.part + 1} of {count}" * (count > 1)),
+        ("The left side is measured by", evidence.route or ""),
+        ("At", ", ".join(f"{name} = {value}" for name, value in witness.point.items())),
+    ]
+    return introduced(script, [f"{heading}: {text}" for heading, text in texts if text])
 
 
 def _scripts(
@@ -85,6 +100,7 @@ def _scripts(
         for name, source in claim.wording.reproductions.items()
         if name in writer.called
     ]
+    laid = in_steps(body, "\n".join(helpers), claim.wording.reproductions)
     digits = 40 + 2 * sum(map(_digits, [*witness.point.values(), to_text(relation)]))
     digits += len(witness.left.lo) if witness.left else 0
     if re.search(r"\bintegral\(|\btotal\(.*mp\.inf", body):
@@ -99,7 +115,7 @@ def _scripts(
             f"import mpmath\nfrom mpmath import mp, mpf\n\nmp.dps = {min(precision, 20_000)}",
             *helpers,
             *sources,
-            "\n".join([body, *closing_lines(relation.operator, test), ""]),
+            "\n".join([laid, *closing_lines(relation.operator, test), ""]),
         ]
         yield Reproduction("\n\n".join(blocks), writer.trusted), bool(sources)
 

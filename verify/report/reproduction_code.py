@@ -17,7 +17,7 @@ from verify.report.reproduction_laws import HELPERS, divergence, probability
 from verify.terms import tree
 from verify.terms.shapes import comparisons
 
-_RESERVED = {"left", "right", "mp", "mpf", "mpmath", "print", "start_", "end_", "slope_"}
+_RESERVED = {"left", "right", "mp", "mpf", "mpmath", "print", "gap_at_0", "gap_at_1", "gap_slope"}
 _RESERVED |= {"range", "int", "sum", "sorted", "str", "isinstance", *HELPERS}
 _RESERVED |= {one.mpmath.partition("(")[0] for one in FUNCTIONS.values() if one.mpmath}
 

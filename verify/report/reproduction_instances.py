@@ -21,6 +21,7 @@ from verify.language.printing import to_text
 from verify.report.reproduction_chance import CHANCE_HELPERS, chance_code
 from verify.report.reproduction_code import NoRecipe, Writer, closing_lines
 from verify.report.reproduction_laws import HELPERS
+from verify.report.reproduction_layout import in_steps
 from verify.terms import chance, logic, tree
 from verify.terms.sequent import Assertion
 from verify.terms.sorts import is_vector
@@ -230,8 +231,8 @@ def instance_scripts(assertion: Assertion, point: Mapping[str, str], digits: int
                 "\n\n".join(
                     [
                         f"import mpmath\nfrom mpmath import mp, mpf\n\nmp.dps = {digits}",
-                        *_used(body),
-                        body,
+                        *(helpers := _used(body)),
+                        in_steps(body, "\n".join(helpers)),
                     ]
                 )
                 + "\n"

@@ -186,13 +186,14 @@ def _solve_for(
     at_zero, at_one = (writer.code(tree.substitute(line, {name: tree.number(x)})) for x in (0, 1))
     x, cdf = tree.Name(name), LAWS[law.family].cdf
     if isinstance(term, tree.Density):
-        given = f"{writer.code(_weight(law, x))} / abs(slope_)"
+        given = f"{writer.code(_weight(law, x))} / abs(gap_slope)"
     elif cdf:
         below = _extended(declared.term(cdf, **declared.arguments(law), x=x), x, _ends(law), 1)
-        given = f"abs((slope_ < 0) - ({writer.code(below)}))"
+        given = f"abs((gap_slope < 0) - ({writer.code(below)}))"
     else:
         return None
-    solved = f"(lambda {writer.name(name)}: {given})(-start_ / slope_)"
-    body = f"(lambda start_, end_: (lambda slope_: {solved})(end_ - start_))({at_zero}, {at_one})"
+    solved = f"(lambda {writer.name(name)}: {given})(-gap_at_0 / gap_slope)"
+    sloped = f"(lambda gap_slope: {solved})(gap_at_1 - gap_at_0)"
+    body = f"(lambda gap_at_0, gap_at_1: {sloped})({at_zero}, {at_one})"
     bends = [tree.substitute(line, {name: one}) for one in (*law.arguments, tree.number(0))]
     return body, tree.Call("max", (tree.number(0), *bends))

@@ -81,10 +81,10 @@ def test_failure_is_cheap_at_a_small_budget():
     assert attempts.spent < 60
 
 
-def test_the_proof_needs_no_solver_and_is_told_without_new_names():
+def test_the_proof_needs_no_solver_and_is_told_without_raw_names():
     problem = parse_problem(cyclic("x^2/(3*y + 2*z)") + " >= (x + y + z)/5", POSITIVE)
     theorem = check_certificate(problem, find_certificate(problem, 300))
-    [step] = explained(theorem.inferences)
+    step, *lines = explained(theorem.inferences)
     assert theorem.trusts == ()
     assert "substitute differences" in step.text
-    assert "$" not in step.text
+    assert lines and "$" not in str([step, *lines])

@@ -132,7 +132,7 @@ def test_a_proof_names_the_familiar_facts_and_few_of_them():
     theorem, certificate = proof_of(
         "f(x - grad(f, x)/L) - f(z) <= L/2*(norm(x - z)^2 - norm(x - grad(f, x)/L - z)^2)", CONVEX
     )
-    assert [step.text for step in explained(theorem)].count("1 times") == 2
+    assert sum("By the fact" in step.text for step in explained(theorem)) == 2
     assert "smooth and convex" not in json.dumps(certificate)
 
 

@@ -11,7 +11,7 @@ from verify import Figure, Paper, Series
 from verify.claims.evidence import Step
 from verify.intervals.rational import fold
 from verify.language.parser import parse_statement
-from verify.prove.legibility import tidy, with_abbreviations, with_plain_names
+from verify.prove.legibility import tidy, with_plain_names
 from verify.report.html import render
 from verify.report.html.inline import inline, italic
 from verify.report.html.mathml import typeset
@@ -39,14 +39,6 @@ def test_a_proof_shows_its_values_and_no_raw_name(statement, given, said):
 def test_a_new_name_takes_no_letter_that_is_in_use():
     (step,) = with_plain_names([Step("For all u_,", "u_ + u + x + own_")], ["own_"])
     assert step == Step("For all y,", "y + u + x + own_")
-
-
-def test_a_long_term_that_recurs_gets_a_letter():
-    long = "max(" + " + ".join("abcdefghijklmnop") + ", 0)"
-    steps = [Step("So", f"A*{long} <= {long}^2"), Step("and", f"arg{long} >= {long}")]
-    assert [step.formula for step in with_abbreviations(steps, [long, "A"])] == [
-        long, "A*B <= B^2", f"arg{long} >= B",
-    ]  # fmt: skip
 
 
 def test_hypotheses_are_set_in_italics():

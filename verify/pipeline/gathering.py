@@ -175,7 +175,7 @@ class Gathering:
 
     def _follow_hints(self) -> None:
         """The general engines, on all the parts together, with the claim's hints if it has any."""
-        from verify.pipeline.general import Decision
+        from verify.pipeline.general import Decision, shorthand_of
 
         statement, stored = self.claim.statement, self.settings.stored
         whole, *parts = (
@@ -192,6 +192,7 @@ class Gathering:
             searches=searches, proves=not self.claim.wording.cited,
             found={one.part: [one] for one in known if one},
             only_glances=bool(stored and stored.searched and all(known)),
+            defined=lambda: shorthand_of(self.claim),
         )  # fmt: skip
         self.underway = Evidence(Method.CERTIFIED, Outcome.INCONCLUSIVE, "")
         try:

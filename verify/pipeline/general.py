@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from verify.claims.claim import Claim
 from verify.claims.evidence import Evidence, Method, Outcome
 from verify.claims.hints import Hint, Use
 from verify.claims.result import Effort
@@ -18,6 +19,7 @@ from verify.pipeline.assertions import is_finite
 from verify.pipeline.divergent import divergent_mean
 from verify.prove.general import Attempt, find_proof, for_part
 from verify.prove.general.explanation import explained
+from verify.prove.shorthand import Shorthand, defined_in
 from verify.refute.general import find_fault, member_of
 from verify.terms.sequent import Assertion
 
@@ -46,6 +48,7 @@ class Decision:
     proves: bool = True
     found: dict[int, list[Evidence]] = field(default_factory=dict)
     only_glances: bool = False
+    defined: Callable[[], Sequence[Shorthand]] = tuple
     _looked_at: set[int] = field(default_factory=set)
 
     @property
@@ -143,15 +146,24 @@ class Decision:
         except CertificateError as error:
             summary = f"The kernel refused the proof that was found: {error}."
             return Evidence(Method.CERTIFIED, Outcome.INCONCLUSIVE, summary)
-        return proof_evidence(theorem, certificate, self.searches)
+        return proof_evidence(theorem, certificate, self.searches, self.defined())
 
 
 def lemmas_in(hints: Sequence[Hint]) -> dict[str, Assertion]:
     return {hint.name: hint.lemma for hint in hints if isinstance(hint, Use)}
 
 
+def shorthand_of(claim: Claim) -> list[Shorthand]:
+    """The names that its proof is told in: those that it and its lemmas define."""
+    lemmas = claim.wording.lemmas.values()
+    return defined_in(claim.statement, (text for one in lemmas for text in one.definitions))
+
+
 def proof_evidence(
-    theorem: Theorem[Assertion], certificate: dict[str, Any], searched: bool
+    theorem: Theorem[Assertion],
+    certificate: dict[str, Any],
+    searched: bool,
+    defined: Sequence[Shorthand] = (),
 ) -> Evidence:
     if not theorem.has_member:
         raise ValueError("a proof needs an instance that satisfies its hypotheses")
@@ -160,6 +172,6 @@ def proof_evidence(
     if searched and is_finite(theorem.sequent):
         summary += " No small instance disagrees."
     return Evidence(
-        Method.CERTIFIED, Outcome.PROOF, summary, steps=explained(theorem),
+        Method.CERTIFIED, Outcome.PROOF, summary, steps=explained(theorem, defined),
         certificate=certificate, trusts=list(theorem.trusts), lemmas=list(theorem.lemmas),
     )  # fmt: skip

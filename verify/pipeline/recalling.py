@@ -69,9 +69,9 @@ def _proof(claim: Claim, part: int, certificate: dict[str, Any], searched: bool)
         from verify.prove.explanation import evidence_of
 
         return evidence_of(check_certificate(statement.problems[part], certificate), certificate)
-    from verify.pipeline.general import lemmas_in, proof_evidence
+    from verify.pipeline.general import lemmas_in, proof_evidence, shorthand_of
 
     is_whole = statement.is_general or claim.hints
     goal = statement.assertions[part] if is_whole else as_assertion(statement.problems[part])
     theorem = check_assertion(goal, certificate, lemmas_in(claim.hints))
-    return proof_evidence(theorem, certificate, searched)
+    return proof_evidence(theorem, certificate, searched, shorthand_of(claim))

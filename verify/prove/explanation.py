@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from verify.claims.evidence import Evidence, Method, Outcome, Step
@@ -13,6 +14,7 @@ from verify.kernel.goals import Inference
 from verify.kernel.points import at_member
 from verify.kernel.theorem import Theorem
 from verify.language.printing import to_text
+from verify.prove.coefficients import by_coefficients
 from verify.prove.legibility import tidy, with_plain_names
 from verify.prove.narration import narrated
 from verify.prove.signs import as_comparison, by_algebra, in_numbers
@@ -25,10 +27,6 @@ _HEADINGS = {
 }  # fmt: skip
 _OF_ONE_EXPRESSION = ("monotone", "concave", "sum", "product", "expansion")
 _COMPARED = {"square": "square", "log": "take logarithms of", "exp": "exponentiate"}
-_POLYNOMIAL = {
-    "homogenise": "homogenise", "reduce": "use the equations", "shift": "substitute differences",
-    "part": "remove roots", "cubes": "remove roots", "combine": "add squares and hypotheses",
-}  # fmt: skip
 
 
 def evidence_of(theorem: Theorem[Sequent], certificate: dict[str, Any]) -> Evidence:
@@ -56,7 +54,10 @@ def explained(inferences: Sequence[Inference]) -> list[Step]:
             steps += [Step(f"{heading}:", None, one.depth)] * bool(heading)
             steps += narrated(one.rewrites, one.depth + bool(heading))
         else:
-            steps += _told(one, heading)
+            first, *lines = _told(one, heading)
+            is_again = one.role == "case" and one.data["rule"] == "cases"
+            is_again = is_again and one.goal.expression == above[-1].goal.expression
+            steps += [replace(first, formula=None) if is_again else first, *lines]
         above.append(one)
     goal = inferences[0].goal
     own = tree.free_names(goal.expression).union(*map(tree.free_names, goal.hypotheses))
@@ -71,6 +72,8 @@ def _told(one: Inference, heading: str) -> list[Step]:
         reason = _reason(one)
     elif rule == "algebra":
         (reason, lines), shown = by_algebra(goal, one.depth + 1), as_comparison(goal)
+    elif rule == "polynomial":
+        (reason, lines), shown = by_coefficients(one), as_comparison(goal)
     elif rule in _OF_ONE_EXPRESSION:
         reason, shown = _reason(one), tidy(goal.claim)
     else:
@@ -130,8 +133,6 @@ def _reason(one: Inference) -> str:
         case "instance":
             names = [f"{name} for {_shown(value)}" for name, value in data["values"].items()]
             return f"write {', '.join(names)}" if names else "drop hypotheses"
-        case "polynomial":
-            return _polynomial([step[0] for step in data["steps"]])
         case "monotone":
             return _monotone(one)
         case "concave":
@@ -148,14 +149,6 @@ def _reason(one: Inference) -> str:
             )
             return f"this holds by {method}" + (f" on {count} boxes" * (count > 1)) + "".join(zeros)
     return f"by the rule {data['rule']}"
-
-
-def _polynomial(steps: list[str]) -> str:
-    used = dict.fromkeys(_POLYNOMIAL[step] for step in steps if step in _POLYNOMIAL)
-    count = steps.count("absurd")
-    where = f"in each of {count} cases, " if count > 1 else ""
-    means = ", ".join(["clear denominators", *used])
-    return f"suppose not, and {means}; then {where}the signs of the coefficients contradict that"
 
 
 def _monotone(one: Inference) -> str:

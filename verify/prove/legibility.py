@@ -14,8 +14,6 @@ from verify.terms.tree import ONE, ZERO, Binary, Expr, Negative, Number
 
 _NAME = re.compile(r"(?<![\w'])[^\W\d]\w*'*")
 _FOR_INDICES, _FOR_NUMBERS = "ijlrkms", "xyuvwzst"
-_CAPITALS = "ABCDFGJKLMNQRSUVW"
-LONG_TERM, _OFTEN = 50, 3
 _LONGEST_NUMBER = 1000
 
 
@@ -42,6 +40,10 @@ def _tidied(term: Expr) -> Expr:
             return ONE
         case Binary("-", tree.ZERO, operand):
             return _tidied(Negative(operand))
+        case Binary("+" | "-" as last, Binary("+" | "-" as first, kept, Number(a)), Number(b)) if (
+            first != last and a == b
+        ):
+            return kept
         case Binary("*", Number(size), operand) if size == -1:
             return _tidied(Negative(operand))
         case Binary("*", left, Negative(right)) if (opposite := _opposite(left)) is not None:
@@ -69,24 +71,6 @@ def _opposite(term: Expr) -> Expr | None:
         case Binary("-", left, right) if (opposite := _opposite(left)) is not None:
             return Binary("+", opposite, right)
     return None
-
-
-def with_abbreviations(steps: Sequence[Step], terms: Iterable[str]) -> list[Step]:
-    """A capital stands for each of these long terms that recurs: an atom, or one in brackets."""
-    formulas, letters = [step.formula or "" for step in steps], list[str]()
-    taken = {name for step in steps for name in _NAME.findall(f"{step.text} {step.formula}")}
-    free = [letter for letter in _CAPITALS if letter not in taken]
-    for term in sorted(set(terms), key=lambda term: (-len(term), term)):
-        pattern = re.compile(r"(?<![\w'\]])" + re.escape(term))
-        count = sum(len(pattern.findall(formula)) for formula in formulas)
-        if len(term) >= LONG_TERM and count >= _OFTEN and len(letters) < len(free):
-            letters.append(free[len(letters)])
-            formulas = [term, *(pattern.sub(letters[-1], formula) for formula in formulas)]
-    heads = [Step(f"Write {letter} for") for letter in reversed(letters)]
-    return [
-        replace(step, formula=formula or None)
-        for step, formula in zip([*heads, *steps], formulas, strict=True)
-    ]
 
 
 def with_plain_names(steps: Sequence[Step], own: Iterable[str]) -> list[Step]:

@@ -16,7 +16,6 @@ from verify.kernel.theorem import FORMAT
 from verify.language.printing import quantifiers
 from verify.limits import OutOfTime
 from verify.prove.general import indexwise, induction, lemmas
-from verify.prove.general.explanation import shown
 from verify.prove.general.information import named_laws
 from verify.prove.general.information.goals import quantities
 from verify.prove.general.information.search import InformationSearch
@@ -28,6 +27,7 @@ from verify.prove.general.probability.laws import add_laws
 from verify.prove.general.probability.measures import add_reweighed
 from verify.prove.general.probability.search import ChanceSearch
 from verify.prove.general.search import Exhausted, Search
+from verify.prove.general.setting import shown
 from verify.prove.general.writing import as_json, text
 from verify.terms import chance, shapes, tree
 from verify.terms.sequent import Assertion

@@ -4,315 +4,412 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any, cast
 
 from verify.claims.evidence import Step
 from verify.kernel import reading
 from verify.kernel.general import measures
+from verify.kernel.general.canonical import canonical_formula
 from verify.kernel.general.definedness import conditions
 from verify.kernel.general.lemmas import read_values
 from verify.kernel.general.states import Deduction
 from verify.kernel.theorem import Theorem
 from verify.language import shelf
-from verify.language.printing import ATOM, quantifiers, strength, to_text
+from verify.language.printing import SUM, strength, to_text
+from verify.prove.general import routine
+from verify.prove.general.routine import Move, Routine, learnt
+from verify.prove.general.setting import Label, Line, Setter, Words
 from verify.prove.general.vectors import cauchy_schwarz, norms
-from verify.prove.legibility import LONG_TERM, tidy, with_abbreviations, with_plain_names
+from verify.prove.shorthand import Shorthand, length
 from verify.prove.signs import in_numbers
 from verify.terms import shapes, tree
 from verify.terms.sequent import Assertion
 
-_LETTERS = "ijklmrs"
-_LETTERED = (tree.Joint, tree.Accumulation, tree.Fold, tree.Quantifier, tree.Slice)
-_HEADINGS = {"base": "The base:", "step": "The step:", "part": "Show that", "premise": "It needs"}
-# A reader takes these for granted.
-_ROUTINE_FACTS = ("square of a vector",)
-_OPENINGS = ("fix", "assume", "surely")
+_LETTERS = "ijklmrsuvw"
+_HEADINGS = {"base": "The base:", "step": "The step:", "premise": "It needs"}
 _METHODS = {
     "monotone": "the sign of a derivative", "concave": "concavity", "cases": "cases",
-    "intervals": "interval arithmetic", "polynomial": "sums of squares and products of these",
+    "intervals": "interval arithmetic", "polynomial": "the signs of polynomials",
     "derive": "calculus", "expansion": "a series with its remainder",
 }  # fmt: skip
-_FIRST, _END = "First show that", "That gives what was to be shown:"
-_LONGEST_ASIDE, _MOST_NAMED = 160, 3
+_AXIOMS = {
+    "variational": "variational bound", "processed": "data processing",
+    "radius": "information radius", "copies": "copies", **measures.NAMES,
+}  # fmt: skip
+_FIRST = "First show that"
+_END = ["That gives what was to be shown:"]
+_FROM_GIVEN = ["From a hypothesis,"]
+_AT_AN_OUTCOME = ["Argue outcome by outcome, ignoring a set of chance 0."]
+_GIVEN, _ROUTINE = "the hypotheses", "routine conditions"
+_LONGEST_ASIDE, _MOST_NAMED = 130, 3
 
 
-@dataclass
-class _Line:
-    """A step, with the proofs of the goals that it opens."""
-
-    deduction: Deduction
-    branches: list[list[_Line]] = field(default_factory=list)
-
-
-def explained(theorem: Theorem[Assertion]) -> list[Step]:
-    """That the statement is defined, and what is evident of indices, go without saying."""
-    whole, lines = theorem.sequent, _nested(theorem.deductions)
-    cited = {fact for one in theorem.deductions for fact in _facts(one)}
-    teller = _Teller(set(conditions(whole.formula)), cited)
+def explained(theorem: Theorem[Assertion], defined: Sequence[Shorthand] = ()) -> list[Step]:
+    """The main line of the argument, and last the kinds of routine condition that it leaves out."""
+    whole, deductions = theorem.sequent, theorem.deductions
     own = tree.free_names(whole.formula).union(*map(tree.free_names, whole.hypotheses))
-    steps = with_plain_names(_without_repeats(teller.proof(lines, 0)), own)
-    return with_abbreviations(steps, _terms_of([whole.formula, *whole.hypotheses], own))
-
-
-def _terms_of(formulas: Sequence[tree.Formula], own: set[str]) -> Iterator[str]:
-    """Those that mean the same wherever they stand."""
-    nodes = {node for formula in formulas for node in tree.walk(formula)}
-    fixed = own.difference(*map(tree.bound_names, nodes))
-    for node in nodes:
-        is_term = isinstance(node, tree.Expr) and not isinstance(node, tree.Joint | tree.Slice)
-        if is_term and tree.free_names(node) <= fixed and len(to_text(node)) >= LONG_TERM:
-            term = _as_shown(node)
-            yield to_text(term) if strength(term) == ATOM else f"({to_text(term)})"
-
-
-def _without_repeats(steps: Iterable[Step]) -> list[Step]:
-    """A goal is not shown again by the one line that proves it, nor by a line that only ends."""
-    kept: list[Step] = []
-    for step in steps:
-        last = kept[-1] if kept else Step("")
-        if step.formula != last.formula or step.formula is None:
-            kept.append(step)
-        elif last.text.endswith(_FIRST) and step.text.startswith(("From ", "For all numbers")):
-            kept[-1] = replace(last, text=last.text.removesuffix(_FIRST) + step.text)
-        elif step.text != _END:
-            kept.append(step)
-    return kept
-
-
-def _nested(deductions: Sequence[Deduction]) -> list[_Line]:
-    proofs: list[list[_Line]] = [[]]
-    for one in deductions:
-        if one.role:
-            del proofs[one.depth :]
-            proofs[-1][-1].branches.append([])
-            proofs.append(proofs[-1][-1].branches[-1])
-        proofs[one.depth].append(_Line(one))
-        del proofs[one.depth + 1 :]
-    return proofs[0]
-
-
-@tree.remembered
-def shown(node: tree.Node) -> str:
-    """With a letter for each bound variable that the search named."""
-    return to_text(_as_shown(node))
-
-
-def _as_shown(node: tree.Node) -> tree.Node:
-    node = norms.as_written(_unguarded(node))
-    return tidy(_lettered(node, frozenset(tree.free_names(node))))
-
-
-def _unguarded(node: tree.N) -> tree.N:
-    """Without the parts of an `and` that only say that its other parts are defined."""
-    if not isinstance(node, tree.Formula):
-        return node
-    node = cast(tree.N, tree.map_children(node, _unguarded))
-    if isinstance(node, tree.Connective) and node.operator == "and":
-        parts = list(shapes.conjuncts(node))
-        guards = {
-            guard for part in parts for one in conditions(part) for guard in shapes.conjuncts(one)
-        }
-        return cast(tree.N, shapes.joined("and", [p for p in parts if p not in guards] or parts))
-    return node
-
-
-@tree.remembered
-def _has_lettering(node: tree.Node) -> bool:
-    return isinstance(node, _LETTERED) or any(map(_has_lettering, tree.children(node)))
-
-
-def _lettered(node: tree.N, taken: frozenset[str]) -> tree.N:
-    if not _has_lettering(node):
-        return node
-    if isinstance(node, tree.Joint) and tree.NOTHING in node.parts:
-        node = cast(tree.N, tree.Joint(tuple(one for one in node.parts if one != tree.NOTHING)))
-    if isinstance(node, tree.Accumulation | tree.Fold | tree.Quantifier | tree.Slice):
-        name = node.variable
-        if not name.rstrip("'").isidentifier():
-            name = next((one for one in _LETTERS if one not in taken), tree.fresh("i", taken))
-        sort = node.sort if isinstance(node, tree.Quantifier) else tree.Sort.WHOLE
-        body = tree.substitute(node.body, {node.variable: tree.variable(name, sort)})
-        node, taken = cast(tree.N, replace(node, body=body, variable=name)), taken | {name}  # type: ignore[arg-type]
-    return tree.map_children(node, lambda child: _lettered(child, taken))
+    fixed = {one.data["name"] for one in deductions if one.data["rule"] == "fix"}
+    setter = Setter(own, [one for one in defined if one.name not in own | fixed])
+    teller = _Teller(setter, Routine(whole), deductions)
+    lines = teller.proof(routine.nested(deductions), 0)
+    if kinds := [kind for kind in routine.KINDS if kind in teller.left_out]:
+        said = f"The kernel also checked routine conditions, left out here: {'; '.join(kinds)}."
+        lines.append(Line([said], None, 0))
+    return setter.steps(lines)
 
 
 @dataclass
 class _Teller:
-    """A line gets a number if it gives a fact that is `cited`."""
+    """`origins` has, by the kernel's label, the line that gave a fact, or else what kind it is."""
 
-    routine: set[tree.Formula]
-    cited: set[tree.Formula]
-    count: int = 0
-    numbers: dict[tree.Formula, int] = field(default_factory=dict)
+    setter: Setter
+    routine: Routine
+    deductions: Sequence[Deduction]
+    origins: dict[str, Label | str] = field(default_factory=dict)
     axioms: dict[str, str] = field(default_factory=dict)  # By the labels of their instances.
+    left_out: set[str] = field(default_factory=set)
+    serials: Iterator[int] = field(default_factory=count)
 
-    def proof(self, lines: list[_Line], depth: int) -> Iterator[Step]:
-        outside = dict(self.numbers)
-        for line in lines:
-            yield from self._line(line, depth)
-        self.numbers = outside
+    def proof(self, moves: Sequence[Move], depth: int) -> list[Line]:
+        outside, lines = dict(self.origins), list[Line]()
+        for move in moves:
+            for line in self._move(move, depth):
+                before = lines[-1].formula if lines and lines[-1].depth == depth else None
+                if not (line.words is _END and before and line.formula in _parts(before)):
+                    lines.append(line)
+        self.origins = outside
+        return lines
 
-    def _is_told(self, branch: list[_Line]) -> bool:
-        first = branch[0].deduction
-        is_measure = isinstance(
-            quantifiers(first.before.goal)[0], tree.Integrable | tree.Determined
-        )
-        if is_measure or first.before.goal in self.routine:
-            return False
+    def _is_told(self, branch: list[Move]) -> bool:
         *openings, last = branch
-        if all(line.deduction.data["rule"] in _OPENINGS for line in openings):
-            rule = last.deduction.data["rule"]
-            return any(map(self._is_told, last.branches)) if rule == "split" else rule != "evident"
+        only_opens = all(move.rule in routine.OPENINGS for move in openings)
+        if only_opens and last.rule == "evident":
+            return False
+        if kind := self.routine.of_proof(branch):
+            self.left_out.add(kind)
+            return False
+        if only_opens and last.rule == "split":
+            self.routine.conditions.update(conditions(last.deduction.before.goal))
+            return any(map(self._is_told, last.branches))
         return True
 
-    def _giving(self, words: str, facts: Sequence[tree.Formula], depth: int) -> Step:
-        if self.cited.intersection(facts):
-            self.count += 1
-            self.numbers |= dict.fromkeys(facts, self.count)
-            words = f"({self.count}) {words}"
-        return Step(words, shown(shapes.joined("and", facts)), depth)
+    def _line(self, words: str | Words, formula: tree.Node | None, depth: int) -> Line:
+        words = [words] if isinstance(words, str) else words
+        return Line(words, formula and self.setter.shown(formula), depth, Label(next(self.serials)))
 
-    def _grounds(self, one: Deduction) -> str:
-        """What a step by arithmetic uses: lines by their numbers, and the rest in full."""
-        facts = [fact for fact in _facts(one) if not _is_a_count(fact)]
-        numbers = sorted({self.numbers[fact] for fact in facts if fact in self.numbers})
-        rest = dict.fromkeys(fact for fact in facts if fact not in self.numbers)
-        others = ", ".join(map(shown, rest)) if len(rest) <= _MOST_NAMED else None
-        if others is None or len(others) > _LONGEST_ASIDE:
-            others = "the hypotheses"
-        listed = ", ".join(f"({number})" for number in numbers)
-        return " and ".join(filter(None, (listed, others)))
+    def _giving(self, label: str, *lines: Line) -> Sequence[Line]:
+        """The first of the lines states the fact that the kernel knows by this label."""
+        self.origins[label] = lines[0].label or _ROUTINE
+        return lines
 
-    def _by_arithmetic(self, one: Deduction) -> str:
-        goal, grounds = one.before.goal, self._grounds(one)
-        if isinstance(goal, tree.Relation) and (values := in_numbers(goal)) and not grounds:
-            return f"In numbers, {values} in"
+    def _learning(self, one: Deduction, words: str | Words, depth: int) -> Sequence[Line]:
+        facts = learnt(one)
+        facts = [fact for fact in facts if not isinstance(fact, tree.Defined)] or facts
+        return self._giving(one.data["as"], self._line(words, shapes.joined("and", facts), depth))
+
+    def _origin(self, label: str) -> Label | str:
+        root = label.partition(".")[0]
+        return self.origins.get(root, _GIVEN if root[0] in "hf" else "what was shown")
+
+    def _grounds(self, one: Deduction, labels: Iterable[str]) -> Words:
+        """Lines by their numbers, and the other facts in full if they are few."""
+        facts = {k: one.before.known[k] for k in labels if self._origin(k) != routine.NORMS}
+        origins = {k: self._origin(k) for k, fact in facts.items() if not routine.is_a_count(fact)}
+        lines = sorted({one for one in origins.values() if isinstance(one, Label)})
+        rest = {facts[k]: one for k, one in origins.items() if isinstance(one, str)}
+        quoted = [self.setter.shown(fact) for fact in rest] if len(rest) <= _MOST_NAMED else None
+        if quoted is None or sum(map(length, quoted)) > _LONGEST_ASIDE:
+            kinds = sorted(set(rest.values()), reverse=True)
+            return _listed([*([one] for one in lines), *([kind] for kind in kinds)])
+        return _listed([[one] for one in (*lines, *quoted)])
+
+    def _by_arithmetic(self, one: Deduction) -> Words:
+        goal, grounds = one.before.goal, self._grounds(one, _cited(one))
+        if not grounds and isinstance(goal, tree.Relation) and (values := in_numbers(goal)):
+            return [f"In numbers, {values} in"]
         methods = dict.fromkeys(filter(None, map(_METHODS.get, _rules(one.data.get("then")))))
         by = f" by {' and '.join(methods)}," if methods else ""
         if grounds:
-            return f"From {grounds},{by or ' by algebra,'}"
+            return ["From ", *grounds, f",{by or ' by algebra,'}"]
         if getattr(goal, "operator", "") == "==" and not by:
-            return "Multiplied out, both sides are the same in"
-        return f"For all numbers,{by.replace(' and products of these', '')}"
+            return ["Multiplied out, both sides are the same in"]
+        return [f"For all numbers,{by}"]
 
-    def _line(self, line: _Line, depth: int) -> Iterator[Step]:
-        one = line.deduction
+    def _shown_that(self, heading: str, branch: list[Move], depth: int) -> list[Line]:
+        """A goal and its proof. If that is one step, one line tells both."""
+        head = self._line(heading, branch[0].deduction.before.goal, depth)
+        assert head.formula is not None
+        lines = self.proof(branch, depth + 1)
+        fixed = sum(move.rule == "fix" for move in branch)
+        steps = [line for line in lines if line.words is not _AT_AN_OUTCOME][fixed:]
+        forms = _opened(head.formula)
+        is_reached = steps and any(one in forms for one in _parts(steps[-1].formula))
+        if is_reached and heading.endswith("how that") and (words := _in_one(steps)):
+            return [replace(head, words=words)]
+        ended = ["That gives what was to be shown."]
+        return [head] + [
+            Line(ended, None, one.depth) if one.words is _END and one.formula in forms else one
+            for one in lines
+        ]
+
+    def _move(self, move: Move, depth: int) -> Iterator[Line]:
+        one = move.deduction
         data, goal = one.data, one.before.goal
-        if data["rule"] == "split":
-            self.routine.update(conditions(goal))
-        told = list(filter(self._is_told, line.branches))
-        match data["rule"]:
+        match move.rule:
             case "fix":
-                where = [shown(part) for part in _learnt(one) if part]
-                within = f" with {' and '.join(where)}" if where else ""
-                yield Step(f"Take any {data['name']}{within}.", None, depth)
+                self.origins[data.get("as", "")] = _GIVEN
+                yield Line([f"Take any {data['name']}", *self._range(one), "."], None, depth)
             case "assume":
-                yield self._giving("Assume that", _learnt(one), depth)
+                yield from self._learning(one, "Assume that", depth)
             case "suppose":
-                yield Step("Suppose the opposite, and seek a contradiction.", None, depth)
-            case "have" if _is_about_norms(reading.formula(data["formula"])):
-                pass
-            case "have" if told and not _is_a_count(reading.formula(data["formula"])):
-                if last := _by_arithmetic_alone(told[0]):
-                    yield self._giving(self._by_arithmetic(last), _learnt(one), depth)
-                else:
-                    yield self._giving(_FIRST, _learnt(one), depth)
-                    yield from self.proof(told[0], depth + 1)
-            case "use" if axiom := self.axioms.get(data.get("known", "").partition(".")[0]):
-                said = [part for part in _learnt(one) if not isinstance(part, tree.Defined)]
-                yield self._giving(f"By the fact “{axiom}”,", said, depth)
-            case "use" if data.get("fact") not in _ROUTINE_FACTS and _learnt(one):
-                yield self._giving(_source(one, self.numbers), _learnt(one), depth)
-                yield from self._branches(told, depth + 1)
-            case "surely" if data["open"]:
-                yield Step(
-                    "Take an outcome at which all that holds almost surely does.", None, depth
-                )
+                yield from self._learning(one, "For a contradiction, suppose that", depth)
+            case "have" if self._is_told(move.branches[0]):
+                lines = self._shown_that(_FIRST, move.branches[0], depth)
+                yield from self._giving(data["as"], *lines)
+            case "have":
+                self.origins[data["as"]] = _ROUTINE
+            case "use":
+                yield from self._use(move, depth)
+            case "surely":
+                opened = data.get("open", {})
+                self.origins |= {new: self._origin(old) for old, new in opened.items()}
+                yield from [Line(_AT_AN_OUTCOME, None, depth)] * bool(opened)
+            case "law" if isinstance(learnt(one)[0], tree.Implication):
+                self._to_be_used(data["as"], "the law of the variable")
             case "law":
-                yield self._giving("By the law of the variable,", _learnt(one), depth)
+                yield from self._learning(one, "By the law of the variable,", depth)
             case "integrable" | "determined" | "grouped":
-                yield Step("By the variables that it is made of,", shown(goal), depth)
+                yield self._line("By the variables that it is made of,", goal, depth)
             case "densities":
                 pairs = (f"{k} of {to_text(reading.law(law))}" for k, law in data["names"].items())
                 draws = ", at each of the independent draws" * ("count" in data)
                 taken = f"Take the densities {', '.join(pairs)}, against one law{draws}."
-                yield Step(taken, None, depth)
-            case "information":
-                self.axioms[data["as"]] = data["axiom"]
-            case "variational":
-                self.axioms[data["as"]] = "variational bound"
-            case "processed":
-                self.axioms[data["as"]] = "data processing"
-            case "radius":
-                self.axioms[data["as"]] = "information radius"
+                yield Line([taken], None, depth)
+            case rule if rule == "information" or rule in _AXIOMS:
+                self._to_be_used(data["as"], f"the fact “{_AXIOMS.get(rule) or data['axiom']}”")
             case "restated":
-                yield Step("By the law of the variable,", shown(goal), depth)
-            case "copies":
-                self.axioms[data["as"]] = "copies"
-            case "split" if len(told) == 1:
-                yield from self.proof(told[0], depth)
+                yield self._line("By the law of the variable,", goal, depth)
             case "split":
-                yield from self._branches(told, depth)
+                yield from self._split(move, depth)
             case "absurd":
-                yield Step("This case cannot arise.", None, depth)
-                yield from self._branches(told, depth + 1)
-            case "reweighed" | "shifted" | "frozen":
-                self.axioms[data["as"]] = measures.NAMES[data["rule"]]
+                yield Line(["This case cannot arise."], None, depth)
+                yield from self._branches(filter(self._is_told, move.branches), depth + 1)
             case "induction":
                 way = "downward induction" if data.get("down") else "induction"
-                yield Step(f"By {way} on {getattr(goal, 'variable', '')}.", None, depth)
-                yield from self._branches(line.branches, depth + 1)
+                yield Line([f"By {way} on {getattr(goal, 'variable', '')}."], None, depth)
+                yield from self._branches(move.branches, depth + 1)
             case "cases":
-                for heading, branch in zip(("If", "Otherwise,"), line.branches, strict=True):
-                    yield self._giving(heading, _new(one, branch[0].deduction), depth)
-                    yield from self.proof(branch, depth + 1)
+                yield from self._cases(move, depth)
             case "combination":
-                yield from _combination(one, depth)
+                yield from self._combination(move, depth)
             case "scalar":
-                yield Step(self._by_arithmetic(one), shown(goal), depth)
+                yield self._line(self._by_arithmetic(one), goal, depth)
             case "evident":
-                yield Step(_END, shown(goal), depth)
-            case "have" | "use" | "surely":
-                pass
+                yield self._ending(one, depth)
             case rule:
-                yield Step(f"By the rule “{rule}”,", shown((one.after or one.before).goal), depth)
-                yield from self._branches(told, depth + 1)
+                yield self._line(f"By the rule “{rule}”,", (one.after or one.before).goal, depth)
+                yield from self._branches(filter(self._is_told, move.branches), depth + 1)
 
-    def _branches(self, branches: list[list[_Line]], depth: int) -> Iterator[Step]:
+    def _to_be_used(self, label: str, source: str) -> None:
+        """It is told where a step draws a conclusion from it."""
+        self.axioms[label] = self.origins[label] = source
+
+    def _ending(self, one: Deduction, depth: int) -> Line:
+        parts = list(shapes.conjuncts(one.before.goal))
+        told = [part for part in parts if part not in self.routine.conditions]
+        return self._line(_END, shapes.joined("and", told or parts), depth)
+
+    def _range(self, fix: Deduction) -> Words:
+        goal = fix.before.goal
+        if not (learnt(fix) and isinstance(goal, tree.Quantifier)):
+            return []
+        return [" in ", self.setter.shown(goal.lower), "..", self.setter.shown(goal.upper)]
+
+    def _branches(self, branches: Iterable[list[Move]], depth: int) -> Iterator[Line]:
         for branch in branches:
-            first = branch[0].deduction
-            if first.role == "premise" and first.data["rule"] == "split":
-                yield Step("Of its hypotheses, these need a proof:", None, depth)
-                yield from self._branches(
-                    list(filter(self._is_told, branch[0].branches)), depth + 1
-                )
-            elif first.role == "part" and (last := _by_arithmetic_alone(branch)):
-                yield Step(self._by_arithmetic(last), shown(first.before.goal), depth)
-            else:
-                yield Step(_HEADINGS.get(first.role, "Show that"), shown(first.before.goal), depth)
+            role = branch[0].deduction.role
+            if role == "premise" and branch[0].rule == "split":
+                yield Line(["Of its hypotheses, these need a proof:"], None, depth)
                 yield from self.proof(branch, depth + 1)
+            else:
+                yield from self._shown_that(_HEADINGS.get(role, "Show that"), branch, depth)
+
+    def _split(self, move: Move, depth: int) -> Iterator[Line]:
+        one = move.deduction
+        self.routine.conditions.update(conditions(one.before.goal))
+        told = list(map(self._is_told, move.branches))
+        if not any(told):
+            yield self._ending(one, depth)
+        for label, branch, is_told in zip(one.data["as"], move.branches, told, strict=True):
+            if not is_told:
+                self.origins[label] = _ROUTINE
+            elif sum(told) == 1 and one.role != "premise":
+                yield from self.proof(branch, depth)
+            else:
+                yield from self._giving(label, *self._shown_that("Show that", branch, depth))
+
+    def _cases(self, move: Move, depth: int) -> Iterator[Line]:
+        labels = move.deduction.data["as"]
+        for heading, label, branch in zip(("If", "Otherwise,"), labels, move.branches, strict=True):
+            known = branch[0].deduction.before.known
+            facts = [fact for name, fact in known.items() if name.partition(".")[0] == label]
+            # The last fact is the value of the case's indicator.
+            case = shapes.joined("and", facts[:-1] if "truth" in move.deduction.data else facts)
+            yield from self._giving(label, self._line(heading, case, depth))
+            yield from self.proof(branch, depth + 1)
+
+    def _use(self, move: Move, depth: int) -> Iterator[Line]:
+        one, data = move.deduction, move.deduction.data
+        axiom = self.axioms.get(data.get("known", "").partition(".")[0])
+        told = list(filter(self._is_told, move.branches))
+        if not learnt(one):
+            return
+        if axiom and not told and self._is_idle(one):
+            self.left_out |= {routine.DEFINED for fact in learnt(one) if type(fact) is tree.Defined}
+            self.origins[data["as"]] = _ROUTINE
+            return
+        if not told and (kind := self.routine.of_use(one)):
+            self.left_out.add(kind)
+            otherwise = routine.NORMS if kind == routine.NORMS else _ROUTINE
+            is_instance = "known" in data and not axiom
+            self.origins[data["as"]] = self._origin(data["known"]) if is_instance else otherwise
+            return
+        words = f"By {axiom}," if axiom else self._source(one)
+        premises = list(self._branches(told, depth + 1))
+        yield from self._learning(one, words, depth)
+        yield from premises
+
+    def _is_idle(self, use: Deduction) -> bool:
+        """Whether it compares informations, and no step draws on it: the search takes many."""
+        fact, label = learnt(use)[-1], use.data["as"]
+        if not (isinstance(fact, tree.Relation) and isinstance(fact.left, tree.Information)):
+            return False
+        for one in self.deductions:
+            if label in one.before.known or f"{label}.1" in one.before.known:
+                named = [*_cited(one), *(row[0] for row in one.data.get("weights", ()))]
+                named += [*one.data.get("open", ()), one.data.get("known", "")]
+                if any(name.partition(".")[0] == label for name in named):
+                    return False
+                goals = _parts(one.before.goal) if one.data["rule"] == "evident" else ()
+                if canonical_formula(fact) in map(canonical_formula, goals):
+                    return False
+        return True
+
+    def _source(self, one: Deduction) -> Words:
+        data = one.data
+        if "fact" in data:
+            return [f"By the fact “{data['fact']}”,"]
+        if "lemma" in data:
+            return [f"By {data['lemma']}", *self._values(data), ","]
+        if "library" in data:
+            title = shelf.entries()[data["library"]]["title"]
+            return [f"By the lemma “{title}”", *self._values(data), ","]
+        source, origin = one.before.known[data["known"]], self._origin(data["known"])
+        if source in cauchy_schwarz.LEMMAS:
+            return ["By the Cauchy-Schwarz inequality,"]
+        if isinstance(source, tree.Quantifier) and source.kind == "some":
+            return [f"So there is some {data['with'][0]} with"]
+        return _FROM_GIVEN if origin == _GIVEN else ["From ", origin, ","]
+
+    def _values(self, data: Mapping[str, Any]) -> Words:
+        """What a lemma's variables stand for, where that is not themselves."""
+        pairs = []
+        for name, value in read_values(data.get("values", {})).items():
+            if isinstance(value, tree.Template):
+                taken = tree.free_names(value.body).difference(value.parameters)
+                free = (tree.Name(letter) for letter in _LETTERS if letter not in taken)
+                letters = dict(zip(value.parameters, free, strict=False))
+                indices = ", ".join(letter.name for letter in letters.values())
+                name = f"{name}[{indices}]" if indices else name
+                value = tree.substitute(value.body, letters)
+            node = self.setter.shown(value)
+            if to_text(node).replace("(", "[").replace(")", "]") != name:
+                pairs.append((name, node))
+        if not pairs or sum(length(node) for _, node in pairs) > _LONGEST_ASIDE:
+            return []
+        return [
+            " with ",
+            *[part for name, node in pairs for part in (", ", f"{name} = ", node)][1:],
+        ]
+
+    def _combination(self, move: Move, depth: int) -> Iterator[Line]:
+        """That the square of a root is what is under it goes without saying."""
+        one = move.deduction
+        added, taken, has_signs = list[Words](), list[Words](), False
+        for label, text, _ in one.data.get("weights", []):
+            fact, origin = one.before.known[label], self._origin(label)
+            if norms.is_a_square_of_a_root(fact):
+                self.left_out.add(routine.NORMS)
+                continue
+            if isinstance(origin, str):
+                words = "By hypothesis," if origin == _GIVEN else "Note that"
+                yield (line := self._line(words, fact, depth))
+                origin = line.label or origin
+            weight = self.setter.shown(reading.term(text))
+            is_taken = False
+            if isinstance(weight, tree.Number):
+                is_taken, weight = weight.value < 0, tree.Number(abs(weight.value))
+            has_signs |= (
+                not isinstance(weight, tree.Number) and getattr(fact, "operator", "") != "=="
+            )
+            size: Words = ["(", weight, ")"] if strength(weight) <= SUM else [weight]
+            multiple = [origin] if weight == tree.ONE else [*size, " times ", origin]
+            (taken if is_taken else added).append(multiple)
+        if reading.term(one.data.get("rest", "0")) != tree.ZERO:
+            rest = move.branches[0]
+            lines = [self._line("Note that", rest[0].deduction.before.goal, depth)]
+            lines = self._shown_that(_FIRST, rest, depth) if self._is_told(rest) else lines
+            yield from lines
+            added.append([lines[0].label or _ROUTINE])
+        added, taken = (
+            sorted(side, key=lambda words: cast(Label, words[-1])) for side in (added, taken)
+        )
+        goal, rewrites = one.before.goal, [label for label, _ in one.data.get("rewrite", [])]
+        using: Words = [", using ", *self._grounds(one, rewrites)] if rewrites else []
+        if not added and not taken:
+            words = "Multiplied out, both sides agree in"
+            yield self._line(["Multiplied out", *using, ","] if using else words, goal, depth)
+        elif len(added + taken) == 1 and len((added + taken)[0]) == 1:
+            yield self._line(["From ", *(added + taken)[0], *using, ","], goal, depth)
+        else:
+            both: Words = [", and subtracting ", *_listed(taken)] if taken else []
+            summed = ["Adding ", *_listed(added), *both] if added else ["Subtracting ", *both[1:]]
+            signs = ", where no inequality's multiplier is negative" * has_signs
+            yield self._line([*summed, *using, f"{signs},"], goal, depth)
 
 
-def _learnt(one: Deduction) -> list[tree.Formula]:
-    label, known = one.data.get("as"), (one.after or one.before).known
-    parts = [part for name, part in known.items() if name.partition(".")[0] == label]
-    return [part for part in parts if not isinstance(part, tree.Integrable)] or parts
+def _listed(items: Sequence[Words]) -> Words:
+    words: list[str | Label | tree.Node] = []
+    for place, item in enumerate(items):
+        words += [" and " if place == len(items) - 1 else ", ", *item] if place else item
+    return words
 
 
-def _by_arithmetic_alone(branch: list[_Line]) -> Deduction | None:
-    """Its last step, if that is arithmetic and the others only open the goal."""
-    *openings, last = (line.deduction for line in branch)
-    is_plain = all(one.data["rule"] in _OPENINGS for one in openings)
-    return last if is_plain and last.data["rule"] == "scalar" else None
+def _parts(formula: Any) -> list[tree.Formula]:
+    return [*shapes.conjuncts(formula), formula] if formula else []
 
 
-def _facts(one: Deduction) -> list[tree.Formula]:
-    """Those that a step names."""
-    data = one.data
-    labels = [data["known"]] if data["rule"] == "use" and "known" in data else []
-    if data["rule"] == "scalar":
-        labels = [*data.get("facts", []), *(label for label, _ in data.get("rewrite", []))]
-    return [one.before.known[label] for label in labels]
+def _opened(formula: tree.Node) -> list[tree.Node]:
+    """It, and what is left to show at any values and at an outcome."""
+    is_closed = isinstance(formula, tree.Surely) or getattr(formula, "kind", "") == "all"
+    return [formula, *(_opened(tree.children(formula)[0]) if is_closed else ())]
+
+
+def _in_one(steps: Sequence[Line]) -> Words | None:
+    """The words of the last, quoting the others, if they are short cases of hypotheses."""
+    *before, last = steps
+    quoted = {one.label: one.formula for one in before if one.formula and one.words is _FROM_GIVEN}
+    is_short = sum(map(length, quoted.values())) <= _LONGEST_ASIDE
+    if last.words is _END or len(quoted) < len(before) or not is_short:
+        return None
+    words = [quoted.pop(one, one) if isinstance(one, Label) else one for one in last.words]
+    return None if quoted else words
+
+
+def _cited(one: Deduction) -> list[str]:
+    """The labels of the facts that a step by arithmetic is given."""
+    return [*one.data.get("facts", []), *(label for label, _ in one.data.get("rewrite", []))]
 
 
 def _rules(proof: object) -> Iterator[str]:
@@ -321,81 +418,3 @@ def _rules(proof: object) -> Iterator[str]:
         proof = [] if proof.get("rule") == "derive" else list(proof.values())
     for part in proof if isinstance(proof, list) else ():
         yield from _rules(part)
-
-
-def _new(outer: Deduction, inner: Deduction) -> list[tree.Formula]:
-    known = inner.before.known
-    return [part for name, part in known.items() if name.partition(".")[0] in outer.data["as"]]
-
-
-def _is_about_norms(claim: tree.Formula) -> bool:
-    """Whether a reader knows it of norms, though the certificate derives it."""
-    return claim in cauchy_schwarz.LEMMAS or norms.is_routine(claim)
-
-
-def _is_a_count(formula: tree.Formula) -> bool:
-    match formula:
-        case tree.Relation("==", tree.Call("max", (tree.ZERO, count)), value):
-            return count == value
-    return False
-
-
-def _source(one: Deduction, numbers: Mapping[tree.Formula, int]) -> str:
-    data = one.data
-    if "fact" in data:
-        return f"By the fact “{data['fact']}”,"
-    if "lemma" in data:
-        return f"By {data['lemma']}{_values(data)},"
-    if "library" in data:
-        return f"By the lemma “{shelf.entries()[data['library']]['title']}”{_values(data)},"
-    source = one.before.known[data["known"]]
-    if source in cauchy_schwarz.LEMMAS:
-        return "By the Cauchy-Schwarz inequality,"
-    if isinstance(source, tree.Quantifier) and source.kind == "some":
-        return f"So there is a {data['with'][0]} with"
-    origin = "a hypothesis" if data["known"].startswith("h") else "what was shown"
-    return f"From ({numbers[source]})," if source in numbers else f"From {origin},"
-
-
-def _values(data: Mapping[str, Any]) -> str:
-    """What a lemma's variables stand for, where that is not themselves."""
-    pairs = []
-    for name, value in read_values(data.get("values", {})).items():
-        if isinstance(value, tree.Template):
-            letters = dict(
-                zip(value.parameters, map(tree.Name, _free_letters(value)), strict=False)
-            )
-            indices = ", ".join(letter.name for letter in letters.values())
-            name, value = (
-                f"{name}[{indices}]" if indices else name,
-                tree.substitute(value.body, letters),
-            )
-        if (text := shown(value)).replace("(", "[").replace(")", "]") != name:
-            pairs.append(f"{name} = {text}")
-    listed = ", ".join(pairs)
-    return f" with {listed}" if 0 < len(listed) <= _LONGEST_ASIDE else ""
-
-
-def _free_letters(template: tree.Template) -> Iterator[str]:
-    taken = tree.free_names(template.body).difference(template.parameters)
-    return (letter for letter in _LETTERS + "uvw" if letter not in taken)
-
-
-def _combination(one: Deduction, depth: int) -> Iterator[Step]:
-    """That the square of a root is what is under it goes without saying."""
-    known, goal = one.before.known, shown(one.before.goal)
-    parts = [(reading.term(weight), known[label]) for label, weight, _ in one.data["weights"]]
-    parts = [pair for pair in parts if not norms.is_a_square_of_a_root(pair[1])]
-    if not parts:
-        is_identity = "rest" not in one.data
-        yield Step("Multiplied out, both sides agree in" if is_identity else "So", goal, depth)
-        return
-    if len(parts) == 1 and "rest" not in one.data and shown(parts[0][1]) == goal:
-        yield Step(_END, goal, depth)
-        return
-    yield Step("Add these multiples, whose signs are checked:", None, depth)
-    for weight, fact in parts:
-        yield Step(f"{shown(weight)} times", shown(fact), depth + 1)
-    if (rest := reading.term(one.data.get("rest", "0"))) != tree.ZERO:
-        yield Step("and, as it is not negative,", shown(rest), depth + 1)
-    yield Step("Their sum says that", goal, depth)

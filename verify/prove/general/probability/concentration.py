@@ -11,7 +11,6 @@ from verify.kernel.general import canonical
 from verify.kernel.general.canonical import polynomial, written
 from verify.language import shelf
 from verify.prove.general import monomials, ranges
-from verify.prove.general.explanation import shown
 from verify.prove.general.grounding import pattern_of
 from verify.prove.general.matching import Values
 from verify.prove.general.monomials import as_one_sum, tidy
@@ -21,6 +20,7 @@ from verify.prove.general.probability import moves
 from verify.prove.general.probability.bounds import LOWER, UPPER, Bounds, total
 from verify.prove.general.probability.identities import add_identities, past_of
 from verify.prove.general.probability.moves import by_lemma, has_mean
+from verify.prove.general.setting import shown
 from verify.terms import logic, tree
 from verify.terms.tree import (
     NOTHING,

@@ -19,7 +19,7 @@ from verify.terms import tree
 from verify.terms.tree import Expr, Name, Node
 
 _CAPITALS = "ABCDFGJKLMNQRSUVW"
-_LONG_LINE, _LONG_TERM, _LEAST_SAVING = 110, 24, 70
+_LONG_LINE, _LONG_TERM, _LEAST_SAVING = 90, 24, 50
 _MOST_LETTERS, _MOST_PARAMETERS, _SHORT_CONSTANT = 8, 2, 12
 _VARIABLES = (Name, tree.Unknown, tree.Random)
 

@@ -87,6 +87,8 @@ class NumberedResult:
         def below(claim: ClaimResult) -> Sequence[str]:
             return () if is_failed_reading(claim) else claim.notes.uses
 
+        if any(map(is_false, self.statements)):  # They would pass for the cause of that.
+            return []
         others = filter(self.is_other, self.printed)
         flawed = (one for one in others if any(map(is_false, self._below(below, [one]))))
         return list(dict.fromkeys(result_name(one.notes.theorem) for one in flawed))

@@ -60,9 +60,9 @@ def test_greek_indices_and_powers_in_prose_are_set_and_the_rest_is_escaped():
 
 def test_the_hypotheses_are_grouped_and_each_bound_is_said_once():
     paper = Paper("Bounds")
-    paper.claim("c", "k < m + a", given="m, k integer; 1 <= k < m; k < m + 1; a > 0")
+    paper.claim("c", "k < m + a", given="m, k integer; 1 <= k < m; m >= 2; k < m + 1; a > 0")
     shown = [one.striptags() for one in ClaimView(verify.run(paper).claims[0]).hypotheses]
-    assert shown == ["m, k integer", "k < m + 1", "1 ≤ k < m", "a > 0"]
+    assert shown == ["m, k integer", "m ≥ 2", "k < m + 1", "1 ≤ k < m", "a > 0"]
 
 
 def test_results_render_in_a_notebook():

@@ -26,7 +26,7 @@ def hypotheses(variables: Mapping[str, str], given: str, written: Statement) -> 
             continue
         for part in variables[name].partition(": ")[0].split("; "):
             if _COMPARISON.search(part):
-                bounds.append(part)
+                bounds += _one_way(part)
             else:
                 kinds[part].append(name)
     declared = [Markup(", ").join(map(italic, names)) + " " + kind for kind, names in kinds.items()]
@@ -34,13 +34,22 @@ def hypotheses(variables: Mapping[str, str], given: str, written: Statement) -> 
     return list(dict.fromkeys([*declared, *stated]))
 
 
+def _links(chain: str) -> list[str]:
+    pieces = _COMPARISON.split(chain)
+    return [" ".join(pieces[start : start + 3]) for start in range(0, len(pieces) - 2, 2)]
+
+
+def _one_way(chain: str) -> list[str]:
+    """`k <= m >= 2` is two bounds."""
+    signs = {sign[0] for sign in _COMPARISON.findall(chain)}
+    return _links(chain) if signs == {"<", ">"} and "(" not in chain else [chain]
+
+
 def _without_repeats(chains: list[str]) -> list[str]:
     """`k < m` goes without saying beside `1 <= k < m`."""
-    said, kept = set[tuple[str, ...]](), set[str]()
+    said, kept = set[str](), set[str]()
     for chain in sorted(chains, key=len, reverse=True):
-        pieces = _COMPARISON.split(chain)
-        links = {tuple(pieces[start : start + 3]) for start in range(0, len(pieces) - 2, 2)}
-        if not links <= said:
+        if not (links := set(_links(chain))) <= said:
             kept.add(chain)
             said |= links
     return [chain for chain in chains if chain in kept]

@@ -53,6 +53,12 @@ def test_given_reads_ranges_integers_definitions_and_laws():
     }
 
 
+def test_a_range_is_no_chain_that_turns_round():
+    found = ranges(parse_statement("k < m + 1", "log(k) <= m; m >= 2; 1 <= k; k < 9"))
+    assert found["m"] == "log(k) <= m; m >= 2"
+    assert found["k"] == "log(k) <= m; 1 <= k < 9"
+
+
 def test_an_argument_is_not_captured_by_a_variable_bound_in_the_definition():
     problem = parse_problem("f(i) > 0", "f(u) = sum(i*u, i, 1, 3)")
     assert to_text(problem.relation.left) == "sum(i_*i, i_, 1, 3)"

@@ -129,12 +129,18 @@ def _chained(name: str, conditions: Iterable[tree.Relation]) -> list[str]:
     texts: list[str] = []
     previous = None
     for condition in conditions:
-        if previous and previous.right == condition.left == tree.Name(name):
+        if previous and _continues(previous, name, condition):
             texts[-1] += f" {condition.operator} {to_text(condition.right)}"
         else:
             texts.append(to_text(condition))
         previous = condition
     return texts
+
+
+def _continues(first: tree.Relation, name: str, second: tree.Relation) -> bool:
+    """`k <= m` and `m >= 2` make no chain, since it would turn round."""
+    directions = {first.operator[0], second.operator[0]}
+    return first.right == second.left == tree.Name(name) and directions != {"<", ">"}
 
 
 def _spelling(name: str) -> str:

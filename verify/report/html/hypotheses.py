@@ -26,7 +26,7 @@ def hypotheses(variables: Mapping[str, str], given: str, written: Statement) -> 
             continue
         for part in variables[name].partition(": ")[0].split("; "):
             if _COMPARISON.search(part):
-                bounds += _one_way(part)
+                bounds.append(part)
             else:
                 kinds[part].append(name)
     declared = [Markup(", ").join(map(italic, names)) + " " + kind for kind, names in kinds.items()]
@@ -37,12 +37,6 @@ def hypotheses(variables: Mapping[str, str], given: str, written: Statement) -> 
 def _links(chain: str) -> list[str]:
     pieces = _COMPARISON.split(chain)
     return [" ".join(pieces[start : start + 3]) for start in range(0, len(pieces) - 2, 2)]
-
-
-def _one_way(chain: str) -> list[str]:
-    """`k <= m >= 2` is two bounds."""
-    signs = {sign[0] for sign in _COMPARISON.findall(chain)}
-    return _links(chain) if signs == {"<", ">"} and "(" not in chain else [chain]
 
 
 def _without_repeats(chains: list[str]) -> list[str]:

@@ -37,11 +37,10 @@ class _Shape:
 
     def __init__(self, polynomial: Polynomial) -> None:
         self.polynomial = polynomial
-        value = polynomial(*_POINT)
-        self._hash = hash((int(value.p), int(value.q)))
 
     def __hash__(self) -> int:
-        return self._hash
+        value = self.polynomial(*_POINT)
+        return hash((int(value.p), int(value.q)))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, _Shape) and self.polynomial == other.polynomial

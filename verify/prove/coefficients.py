@@ -11,6 +11,7 @@ from fractions import Fraction
 from typing import Any
 
 from verify.claims.evidence import Step
+from verify.claims.extent import counted
 from verify.kernel import reading
 from verify.kernel.functions import refining
 from verify.kernel.goals import Inference, Move
@@ -169,8 +170,7 @@ class _Teller:
 def _size(polynomial: Polynomial) -> str:
     if polynomial.total_degree() <= 0:
         return "that is constant"
-    count = len(polynomial)
-    return f"of degree {polynomial.total_degree()} with {count} term{'s' * (count > 1)}"
+    return f"of degree {polynomial.total_degree()} with {counted(len(polynomial), 'term')}"
 
 
 def _verdict(system: System, fact: Fact) -> str:

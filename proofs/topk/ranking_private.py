@@ -76,7 +76,9 @@ paper.claim(
     caveat="reconstruction",
     title="The private ranking is (ε, δ)-private",
     where="Theorem 3.5",
-    note="That the private ranking runs Algorithm 1 on −π is inferred. The scale is rounded up to "
+    note="It has no proof here, since the scores are released too, and Theorem 2.2 with the values "
+    "is only supported. "
+    "That the private ranking runs Algorithm 1 on −π is inferred. The scale is rounded up to "
     "two decimals, which keeps the computation exact. The data are every possible set on two "
     "items, and five Bradley-Terry draws on six, each with all its neighbours.",
     unchecked="More than six items, and graphs that are not complete. On a complete one, τ₁ is at "

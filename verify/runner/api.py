@@ -85,8 +85,9 @@ def chunk_map(
     else:
         yield in_process
         return
+    writes = any(found.wrote for root, found in workspace.loaded.items() if root in roots)
     with closing(workers):
-        yield SharedMap(Lender(workers, Task(roots, b"", None)))
+        yield SharedMap(Lender(workers, Task(roots, b"", None, loads_alone=writes)))
 
 
 def _as_text(name: str, value: object) -> str:

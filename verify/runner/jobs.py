@@ -65,8 +65,9 @@ class Job:
                 f"{entry.id} cannot be sent to another process ({error}). "
                 "Leave out `jobs`, or put the claim in a file."
             ) from None
+        writes = bool(roots and entry.loaded and entry.loaded.wrote)
         # The claim's own alarm ends it more helpfully, so that has time to ring first.
-        return Task(roots, call, 1.1 * self.time_limit + 2)
+        return Task(roots, call, 1.1 * self.time_limit + 2, loads_alone=writes)
 
     def run_here(self, map_chunks: ChunkMap) -> ClaimResult:
         return self.stamped(_checked(self.entry.claim, self.settings, map_chunks, self.entry.roots))

@@ -9,7 +9,8 @@ import signal
 import tempfile
 import threading
 import time
-from contextlib import closing, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from verify.isolation import cause_of_death
@@ -45,7 +46,7 @@ class WorkerProcess:
     def alive(self) -> bool:
         return not self._killed and bool(self._process.is_alive())
 
-    def run(self, task: Task, workers: Workers) -> bytes | Failure:
+    def run(self, task: Task, workers: Workers, on_loaded: Callable[[], object]) -> bytes | Failure:
         """Wait for the task's result, meanwhile passing on the chunks that it lends."""
         started = time.monotonic()
         deadline = started + _START_SECONDS
@@ -63,6 +64,7 @@ class WorkerProcess:
                 if isinstance(message, Offer):
                     self._pipe.send(lender(message))
                 else:
+                    on_loaded()
                     # The process ends itself at the limit, after it has said where it was.
                     started = time.monotonic()
                     deadline = started + (task.limit or float("inf")) + 1
@@ -100,6 +102,7 @@ class Processes:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
+        self._loading = threading.Lock()
         self._idle: list[WorkerProcess] = []
         self._busy: set[WorkerProcess] = set()
         self._closed = False
@@ -117,7 +120,10 @@ class Processes:
             process = self._idle.pop() if self._idle else WorkerProcess()
             self._busy.add(process)
         try:
-            return process.run(task, workers)
+            with ExitStack() as turn:
+                if task.loads_alone:
+                    turn.enter_context(self._loading)
+                return process.run(task, workers, turn.close)
         except BaseException:
             process.kill()
             raise

@@ -17,6 +17,7 @@ from verify.report.files import versions
 from verify.runner.roots import PACKAGE_FOLDER, Root
 
 _OPENED: ContextVar[set[str] | None] = ContextVar("opened", default=None)
+_WRITTEN: ContextVar[set[str] | None] = ContextVar("written", default=None)
 
 
 @contextmanager
@@ -45,14 +46,28 @@ def files_read(root: Root) -> Iterator[set[Path]]:
             found.add(path)
 
 
+@contextmanager
+def names_written() -> Iterator[set[str]]:
+    """Collect all that the block tries to open for writing."""
+    _watch_opens()
+    token = _WRITTEN.set(written := set[str]())
+    try:
+        yield written
+    finally:
+        _WRITTEN.reset(token)
+        written.discard(os.devnull)
+
+
 @cache
 def _watch_opens() -> None:
     def hook(event: str, arguments: tuple[object, ...]) -> None:
-        if event == "open" and (opened := _OPENED.get()) is not None:
-            name, _, flags = arguments
-            reading = isinstance(flags, int) and not flags & (os.O_WRONLY | os.O_RDWR)
-            if reading and isinstance(name, str | bytes | os.PathLike):
-                opened.add(os.fsdecode(name))
+        if event != "open":
+            return
+        name, _, flags = arguments
+        if isinstance(flags, int) and isinstance(name, str | bytes | os.PathLike):
+            names = _WRITTEN.get() if flags & (os.O_WRONLY | os.O_RDWR) else _OPENED.get()
+            if names is not None:
+                names.add(os.fsdecode(name))
 
     sys.addaudithook(hook)
 

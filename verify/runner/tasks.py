@@ -16,12 +16,14 @@ class Task:
     """`call` is a pickled function of a `ChunkMap`, which needs the files of `roots` loaded.
 
     Its process is killed after `limit` seconds. A chunk that was lent out does not lend in turn.
+    With `loads_alone`, the files write as they load, so no two processes may load them at once.
     """
 
     roots: tuple[Root, ...]
     call: bytes
     limit: float | None
     is_chunk: bool = False
+    loads_alone: bool = False
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from verify.claims.claim import Claim
 from verify.claims.paper import CREATED, Paper
 from verify.errors import InputError
 from verify.runner.roots import Namespace, Root, root_of
-from verify.runner.sources import Sources, files_read
+from verify.runner.sources import Sources, files_read, names_written
 
 
 @dataclass
@@ -22,6 +22,7 @@ class Loaded:
     modules: list[ModuleType]
     papers: list[Paper]
     read: set[Path]
+    wrote: bool
 
     @cached_property
     def sources(self) -> Sources:
@@ -71,13 +72,13 @@ def _load(namespace: Namespace) -> Loaded:
     created: list[Paper] = []
     token = CREATED.set(created)
     try:
-        with files_read(namespace.root) as read:
+        with files_read(namespace.root) as read, names_written() as written:
             modules = namespace.load()
     finally:
         CREATED.reset(token)
     # A paper may also come from a module that was imported long before.
     named = [one for module in modules for one in vars(module).values() if isinstance(one, Paper)]
-    return Loaded(namespace, modules, list(dict.fromkeys(created + named)), read)
+    return Loaded(namespace, modules, list(dict.fromkeys(created + named)), read, bool(written))
 
 
 workspace = Workspace()

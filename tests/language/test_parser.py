@@ -55,6 +55,7 @@ def test_given_reads_ranges_integers_definitions_and_laws():
 
 def test_a_range_is_no_chain_that_turns_round():
     found = ranges(parse_statement("k < m + 1", "log(k) <= m; m >= 2; 1 <= k; k < 9"))
+    assert ranges(parse_statement("x < 1", "a != x; x != b"))["x"] == "a != x; x != b"
     assert found["m"] == "log(k) <= m; m >= 2"
     assert found["k"] == "log(k) <= m; 1 <= k < 9"
 

@@ -138,9 +138,9 @@ def _chained(name: str, conditions: Iterable[tree.Relation]) -> list[str]:
 
 
 def _continues(first: tree.Relation, name: str, second: tree.Relation) -> bool:
-    """`k <= m` and `m >= 2` make no chain, since it would turn round."""
+    """Only bounds that run one way: `k <= m >= 2` and `a != x != b` would mislead."""
     directions = {first.operator[0], second.operator[0]}
-    return first.right == second.left == tree.Name(name) and directions != {"<", ">"}
+    return first.right == second.left == tree.Name(name) and directions in ({"<"}, {">"})
 
 
 def _spelling(name: str) -> str:

@@ -20,7 +20,7 @@ from verify.intervals.rational import fold
 from verify.kernel.points import contains, enclose_constant, exact_value, holds
 from verify.language.printing import to_text
 from verify.pipeline.instance_formulas import with_derived
-from verify.pipeline.overlaps import refuse_overlapping_laws
+from verify.pipeline.laws import refuse_clashing_laws
 from verify.terms import tree
 from verify.terms.sequent import Domain, Sequent
 
@@ -157,7 +157,7 @@ def instances_of(claim: Claim, pinned: Instance) -> list[Instance]:
 def validate_statement(claim: Claim) -> None:
     if any(map(has_python, claim.statement.domain.laws.values())):
         raise InputError(f"{claim.id}: the parameters of a law cannot be Python quantities.")
-    refuse_overlapping_laws(claim.statement)
+    refuse_clashing_laws(claim.statement)
 
 
 def validate(claim: Claim, pinned: Mapping[str, str]) -> None:

@@ -34,6 +34,7 @@ from verify.limits import OutOfTime, alarm
 from verify.pipeline import exact, histogram
 from verify.pipeline.assertions import as_assertion, pinned_assertion
 from verify.pipeline.cases import Case, has_python, pinned_problem, require_inside
+from verify.pipeline.laws import possible_clashes
 from verify.pipeline.ranges import UNIT
 from verify.pipeline.reading import Reading, allows_a_tie
 from verify.pipeline.summaries import collect
@@ -139,6 +140,8 @@ class _Rechecker:
     def run(self) -> None:
         claim = self.claim
         self._pinned()
+        if claim.verdict is not Verdict.ERROR and any(possible_clashes(self.statement)):
+            self.report.trust("that the laws in `given` fit together at every size")
         for evidence in claim.evidence:
             _require(0 <= evidence.part < len(self.statement.parts), "Evidence for no part.")
             _require(

@@ -30,15 +30,20 @@ def test_no_worker_loads_a_file_before_its_first_load_has_ended(write):
 
 REWRITTEN_TABLE = """
     import time
+    from concurrent.futures import ThreadPoolExecutor
     from pathlib import Path
     from verify import Paper
 
     table = Path(__file__).with_name("table.txt")
-    table.write_text("")
-    for row in "123":
-        with table.open("a") as file:
-            print(row, file=file)
-        time.sleep(0.4)
+
+    def fill():
+        table.write_text("")
+        for row in "123":
+            with table.open("a") as file:
+                print(row, file=file)
+            time.sleep(0.4)
+
+    ThreadPoolExecutor().submit(fill).result()
     ROWS = len(table.read_text().split())
     paper = Paper("Table")
 

@@ -17,6 +17,7 @@ from verify.isolation import cause_of_death
 from verify.report.signals import deferred
 from verify.runner import child
 from verify.runner.lifetime import kill_tree, spawn
+from verify.runner.roots import Root
 from verify.runner.sharing import Offer
 from verify.runner.tasks import Failure, Lender, Preload, Task, Workers
 
@@ -38,6 +39,7 @@ class WorkerProcess:
         lifeline, self._lifeline = multiprocessing.Pipe(duplex=False)
         self._trace, self._trace_name = tempfile.mkstemp(prefix="verify-")
         self._killed = False
+        self.loaded: set[Root] = set()
         with far_end, lifeline:
             arguments = (far_end, lifeline, self._trace_name, preload or Preload())
             self._process = spawn(child.serve, arguments, _ENVIRONMENT)
@@ -64,6 +66,7 @@ class WorkerProcess:
                 if isinstance(message, Offer):
                     self._pipe.send(lender(message))
                 else:
+                    self.loaded.update(task.roots)
                     on_loaded()
                     # The process ends itself at the limit, after it has said where it was.
                     started = time.monotonic()
@@ -121,7 +124,7 @@ class Processes:
             self._busy.add(process)
         try:
             with ExitStack() as turn:
-                if task.loads_alone:
+                if task.loads_alone and not process.loaded.issuperset(task.roots):
                     turn.enter_context(self._loading)
                 return process.run(task, workers, turn.close)
         except BaseException:

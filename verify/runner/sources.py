@@ -17,7 +17,7 @@ from verify.report.files import versions
 from verify.runner.roots import PACKAGE_FOLDER, Root
 
 _OPENED: ContextVar[set[str] | None] = ContextVar("opened", default=None)
-_WRITTEN: ContextVar[set[str] | None] = ContextVar("written", default=None)
+_WRITTEN: list[set[str]] = []
 
 
 @contextmanager
@@ -48,13 +48,13 @@ def files_read(root: Root) -> Iterator[set[Path]]:
 
 @contextmanager
 def names_written() -> Iterator[set[str]]:
-    """Collect all that the block tries to open for writing."""
+    """Collect all that any thread tries to open for writing during the block."""
     _watch_opens()
-    token = _WRITTEN.set(written := set[str]())
+    _WRITTEN.append(written := set[str]())
     try:
         yield written
     finally:
-        _WRITTEN.reset(token)
+        _WRITTEN[:] = [one for one in _WRITTEN if one is not written]
         written.discard(os.devnull)
 
 
@@ -65,9 +65,9 @@ def _watch_opens() -> None:
             return
         name, _, flags = arguments
         if isinstance(flags, int) and isinstance(name, str | bytes | os.PathLike):
-            names = _WRITTEN.get() if flags & (os.O_WRONLY | os.O_RDWR) else _OPENED.get()
-            if names is not None:
-                names.add(os.fsdecode(name))
+            for names in _WRITTEN if flags & (os.O_WRONLY | os.O_RDWR) else [_OPENED.get()]:
+                if names is not None:
+                    names.add(os.fsdecode(name))
 
     sys.addaudithook(hook)
 

@@ -1,9 +1,11 @@
 import pytest
 
 import verify
+from verify.claims.stored import Stored
 from verify.errors import InputError
 from verify.language.parser import parse_statement
 from verify.pipeline.laws import possible_clashes, refuse_clashing_laws
+from verify.pipeline.recalling import recalled
 from verify.pipeline.recheck import recheck_claim
 
 FAMILY = "n integer; n >= 1; X[i] ~ Normal(0, 1) for i in 1..n"
@@ -74,6 +76,8 @@ ASKED = "Q random; Q[t] determined by {} for t in 2..n"
         f"{START}; {ANSWERS}; U ~ Uniform(0, 1); {ASKED.format('joint(U, X[1..t - 1])')}",
         f"{ANSWERS}; {START}; Q random; 2*X[t - 1] == Q[t] for t in 2..n",
         f"{ANSWERS}; {START}; R random; R[t] == X[t - 1] for t in 2..n; {ASKED.format('R[t]')}",
+        f"w random; {START}; g random; g[1] == w[1] + X[1]; w[2] == w[1] - eta*g[1]",
+        "X, Q random; M ~ Normal(0, 1); X[t] ~ Normal(M, 1) for t in 1..n; Q[2] == X[1]",
     ],
 )
 def test_a_law_that_uses_a_later_draw_is_refused(given):
@@ -93,6 +97,7 @@ def test_a_law_that_uses_a_later_draw_is_refused(given):
         f"U ~ Uniform(0, 1); {START}; {ANSWERS}; {ASKED.format('joint(U, X[1..t - 1])')}",
         f"{ANSWERS}; U ~ Uniform(0, 1); {ASKED.format('X[1..t - 1]')}",
         f"{ANSWERS}; Q random; Q[t + 1] == Q[t] - X[t] for t in 2..n",
+        f"{ANSWERS}; Q random; X[t] > 0 implies Q[t + 1] == Q[t] for t in 2..n",
     ],
 )
 def test_laws_in_the_order_of_drawing_pass_without_a_search(given):
@@ -124,3 +129,45 @@ def test_recheck_says_when_it_takes_the_laws_on_trust(monkeypatch):
         result = verify.check("E[X[1]] == 1/2", f"n integer; n >= 1; {laws}")
         assert result.verdict == "proved"
         assert any("laws" in what for what in recheck_claim(result).trusted) == is_trusted
+
+
+COINS = "n integer; n >= 1; X[t] ~ Bernoulli(1/2) for t in 1..n"
+MARGINALS = f"{COINS}; F[t] ~ Bernoulli(1/4) for t in 2..n; X[t] == |X[t - 1] - F[t]| for t in 2..n"
+INDEPENDENT = "X[1], X[2..n] independent"
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        MARGINALS,
+        "n integer; n >= 1; X[t] ~ Bernoulli(Q[t]) for t in 2..n; X[1] ~ Bernoulli(1/2); Q random;"
+        "4*Q[t] == 1 + 2*X[t - 1] for t in 2..n; 0 <= Q[t] <= 1 for t in 2..n",
+        f"{COINS}; X[t] >= X[t - 1] for t in 2..n",
+    ],
+)
+def test_nothing_is_proved_from_laws_that_hold_only_at_the_smallest_size(given):
+    result = verify.check(INDEPENDENT, given, effort="quick")
+    assert result.verdict == "undecided"
+    assert "only at the smallest sizes" in result.reason
+
+
+@pytest.mark.parametrize(("bound", "size"), [("", "3"), ("n <= 2", "2"), ("n <= 1", "1")])
+def test_a_proofs_instance_is_as_large_as_the_numbers_allow(bound, size):
+    given = f"{COINS}; Q random; Q[t] == X[t - 1] for t in 2..n; {bound}"
+    result = verify.check("E[X[1]] == 1/2", given, effort="quick")
+    assert result.verdict == "proved"
+    assert result.evidence[0].certificate["member"]["point"]["n"] == size
+    assert recheck_claim(result).trusted == []
+
+
+def test_a_stored_proof_with_too_small_an_instance_is_not_taken_at_its_word(monkeypatch):
+    paper = verify.Paper("Chain")
+    paper.claim("c", INDEPENDENT, MARGINALS)
+    monkeypatch.setattr("verify.pipeline.general.is_large_enough", lambda part, point: True)
+    (result,) = verify.run(paper, effort="quick").claims
+    assert result.verdict == "proved"
+    assert any("laws" in what for what in recheck_claim(result).trusted)
+    stored = Stored("", proofs={0: result.evidence[0].certificate})
+    assert recalled(paper.claims[0], 0, stored) is None
+    monkeypatch.setattr("verify.pipeline.recalling.is_large_enough", lambda part, point: True)
+    assert recalled(paper.claims[0], 0, stored) is not None

@@ -14,9 +14,11 @@ from verify.claims.hints import Hint, Use
 from verify.claims.result import Effort
 from verify.kernel.reading import CertificateError
 from verify.kernel.theorem import Theorem, check_assertion
+from verify.language.printing import to_text
 from verify.limits import OutOfTime, alarm
 from verify.pipeline.assertions import is_finite
 from verify.pipeline.divergent import divergent_mean
+from verify.pipeline.laws import is_large_enough, least_sizes
 from verify.prove.general import Attempt, find_proof, for_part
 from verify.prove.general.explanation import explained
 from verify.prove.shorthand import Shorthand, defined_in
@@ -111,7 +113,7 @@ class Decision:
 
     def _members(self) -> Iterator[tuple[int, dict[str, Any]]]:
         for part in self._open():
-            if isinstance(member := member_of(self.parts[part]), Evidence):
+            if isinstance(member := _large_member(self.parts[part]), Evidence):
                 self._note(part, member)
             else:
                 yield part, member
@@ -147,6 +149,22 @@ class Decision:
             summary = f"The kernel refused the proof that was found: {error}."
             return Evidence(Method.CERTIFIED, Outcome.INCONCLUSIVE, summary)
         return proof_evidence(theorem, certificate, self.searches, self.defined())
+
+
+def _large_member(part: Assertion) -> dict[str, Any] | Evidence:
+    member = member_of(part)
+    if isinstance(member, Evidence) or is_large_enough(part, member["point"]):
+        return member
+    sizes = least_sizes(part)
+    member = member_of(replace(part, hypotheses=part.hypotheses + sizes))
+    if not isinstance(member, Evidence):
+        return member
+    summary = (
+        "The hypotheses were met only at the smallest sizes, and not with "
+        f"{' and '.join(map(to_text, sizes))}. One may clash with the laws: each is drawn "
+        "independently of all that is declared before it, but for its parameters."
+    )
+    return Evidence(Method.CERTIFIED, Outcome.INCONCLUSIVE, summary)
 
 
 def lemmas_in(hints: Sequence[Hint]) -> dict[str, Assertion]:

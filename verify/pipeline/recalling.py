@@ -15,6 +15,7 @@ from verify.claims.stored import Stored
 from verify.kernel.solver import sparing
 from verify.kernel.theorem import check_assertion, check_certificate
 from verify.pipeline.assertions import as_assertion, own_values
+from verify.pipeline.laws import is_large_enough
 from verify.terms.sequent import Assertion
 
 _DIGEST = struct.Struct(">I")
@@ -63,7 +64,7 @@ def _recalled(claim: Claim, part: int, stored: Stored, searched: bool) -> Eviden
     return None
 
 
-def _proof(claim: Claim, part: int, certificate: dict[str, Any], searched: bool) -> Evidence:
+def _proof(claim: Claim, part: int, certificate: dict[str, Any], searched: bool) -> Evidence | None:
     statement = claim.statement
     if "steps" not in certificate:
         from verify.prove.explanation import evidence_of
@@ -74,4 +75,6 @@ def _proof(claim: Claim, part: int, certificate: dict[str, Any], searched: bool)
     is_whole = statement.is_general or claim.hints
     goal = statement.assertions[part] if is_whole else as_assertion(statement.problems[part])
     theorem = check_assertion(goal, certificate, lemmas_in(claim.hints))
+    if not is_large_enough(goal, certificate.get("member", {}).get("point", {})):
+        return None
     return proof_evidence(theorem, certificate, searched, shorthand_of(claim))

@@ -34,7 +34,7 @@ from verify.limits import OutOfTime, alarm
 from verify.pipeline import exact, histogram
 from verify.pipeline.assertions import as_assertion, pinned_assertion
 from verify.pipeline.cases import Case, has_python, pinned_problem, require_inside
-from verify.pipeline.laws import possible_clashes
+from verify.pipeline.laws import is_large_enough, possible_clashes
 from verify.pipeline.ranges import UNIT
 from verify.pipeline.reading import Reading, allows_a_tie
 from verify.pipeline.summaries import collect
@@ -45,6 +45,7 @@ from verify.terms.sequent import Sequent
 # Library versions may round a confidence limit differently in its last digits.
 _LIMIT_TOLERANCE = 1e-7
 _SECONDS_PER_CLAIM = 300
+_LAWS_FIT = "that the laws in `given` can hold beyond the smallest sizes"
 _KINDS: dict[type, tuple[str, ...]] = {
     tree.Probability: ("proportion", "bounded-mean"),
     tree.Moment: ("bounded-mean", "asymptotic-mean"),
@@ -141,7 +142,7 @@ class _Rechecker:
         claim = self.claim
         self._pinned()
         if claim.verdict is not Verdict.ERROR and any(possible_clashes(self.statement)):
-            self.report.trust("that the laws in `given` fit together at every size")
+            self.report.trust(_LAWS_FIT)
         for evidence in claim.evidence:
             _require(0 <= evidence.part < len(self.statement.parts), "Evidence for no part.")
             _require(
@@ -221,6 +222,10 @@ class _Rechecker:
             part = pinned_assertion(part, pinned)
         for kind in confirmed_kinds(self.claim, part, evidence):
             self.report.confirm(kind)
+        if evidence.outcome is Outcome.PROOF and evidence.certificate:
+            member = evidence.certificate.get("member") or {}
+            if not is_large_enough(part, member.get("point", {})):
+                self.report.trust(_LAWS_FIT)
         if evidence.outcome is Outcome.FAULT:
             self.report.trust("the cause of the error")
 

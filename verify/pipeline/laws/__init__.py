@@ -10,24 +10,20 @@ from collections.abc import Iterator
 from itertools import chain
 
 from verify.errors import InputError
-from verify.kernel.reading import CertificateError
-from verify.kernel.theorem import FORMAT, check_assertion
 from verify.language.parser import Statement
-from verify.pipeline.laws.members import Clash, Reader
+from verify.pipeline.laws.members import Clash, Reader, is_evident
 from verify.pipeline.laws.order import uses_before_drawing
 from verify.pipeline.laws.overlaps import overlaps
+from verify.pipeline.laws.sizes import is_large_enough, least_sizes
 
-__all__ = ["possible_clashes", "refuse_clashing_laws"]
+__all__ = ["is_large_enough", "least_sizes", "possible_clashes", "refuse_clashing_laws"]
 
 
 def possible_clashes(statement: Statement) -> Iterator[Clash]:
     """Those that the kernel does not rule out without a search."""
-    reader = Reader(statement)
-    for clash in chain(overlaps(reader), uses_before_drawing(reader)):
-        try:
-            check_assertion(clash.absence, {"format": FORMAT, "steps": [{"rule": "evident"}]})
-        except CertificateError:
-            yield clash
+    reader = Reader(statement.assertion)
+    clashes = chain(overlaps(reader), uses_before_drawing(reader))
+    return (clash for clash in clashes if not is_evident(clash.absence))
 
 
 def refuse_clashing_laws(statement: Statement) -> None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from verify.language.parser import Statement
+from verify.kernel.reading import CertificateError
+from verify.kernel.theorem import FORMAT, check_assertion
 from verify.terms import chance, logic, tree
 from verify.terms.sequent import Assertion
 from verify.terms.tree import Formula, Name, Node
@@ -38,15 +39,15 @@ class Clash(NamedTuple):
 class Reader:
     """Each reading of a clause gives its bound variables names that no other has."""
 
-    def __init__(self, statement: Statement) -> None:
-        self.statement = statement
-        self.laws = [one for one in statement.assumptions if any(chance.laws_stated(one))]
-        self._taken = set(statement.variables)
+    def __init__(self, assertion: Assertion) -> None:
+        self.hypotheses, self._integers = assertion.hypotheses, assertion.integers
+        self.laws = [one for one in self.hypotheses if any(chance.laws_stated(one))]
+        self._taken = set(assertion.variables)
 
-    def clash(self, place: Place, complaint: str) -> Clash:
-        facts = place.where(self.statement.hypotheses).facts
-        whole = self.statement.domain.integers.union(name.name for name in place.running)
-        return Clash(Assertion(_FALSE, facts, whole), complaint)
+    def absence(self, place: Place) -> Assertion:
+        """That the hypotheses allow no such place."""
+        whole = self._integers.union(name.name for name in place.running)
+        return Assertion(_FALSE, place.where(self.hypotheses).facts, whole)
 
     def law(self, clause: Formula) -> tuple[tree.Distributed, Place]:
         [(stated, place)] = self.parts(clause, Place())
@@ -99,6 +100,15 @@ class Reader:
             return body, place
         ends = logic.within(Name(name), binder.lower, binder.upper)
         return body, Place((*place.running, Name(name)), place.facts).where(ends)
+
+
+def is_evident(assertion: Assertion) -> bool:
+    """Whether the kernel sees it without a search."""
+    try:
+        check_assertion(assertion, {"format": FORMAT, "steps": [{"rule": "evident"}]})
+    except CertificateError:
+        return False
+    return True
 
 
 def subject(clause: Formula) -> tree.Random:

@@ -24,4 +24,4 @@ def overlaps(reader: Reader) -> Iterator[Clash]:
         )
         both = here.meeting(one.variable, there, other.variable)
         for way in later(here, there) if first is second else [[]]:
-            yield reader.clash(both.where(way), complaint)
+            yield Clash(reader.absence(both.where(way)), complaint)

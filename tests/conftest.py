@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from verify.collecting import collect_less_often
 from verify.runner.workspace import workspace
 
 settings.register_profile(
@@ -12,6 +13,7 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+collect_less_often()
 
 
 @pytest.fixture(autouse=True)

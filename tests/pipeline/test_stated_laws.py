@@ -3,10 +3,12 @@ import pytest
 import verify
 from verify.claims.stored import Stored
 from verify.errors import InputError
+from verify.kernel.theorem import FORMAT
 from verify.language.parser import parse_statement
 from verify.pipeline.laws import possible_clashes, refuse_clashing_laws
 from verify.pipeline.recalling import recalled
 from verify.pipeline.recheck import recheck_claim
+from verify.prove.general import Attempt
 
 FAMILY = "n integer; n >= 1; X[i] ~ Normal(0, 1) for i in 1..n"
 OTHER = "~ Uniform(0, 1)"
@@ -50,6 +52,13 @@ def test_a_member_with_two_laws_is_refused(given):
 )
 def test_disjoint_ranges_pass(given):
     judge(given)
+
+
+def test_a_search_that_errs_lets_no_clash_through(monkeypatch):
+    wrong = Attempt({"format": FORMAT, "steps": [{"rule": "evident"}]})
+    monkeypatch.setattr("verify.prove.general.find_proof", lambda assertion: wrong)
+    with pytest.raises(InputError, match="may give one member two"):
+        judge(f"{FAMILY}; X[2] {OTHER}")
 
 
 START = "X[1] ~ Normal(0, 1)"

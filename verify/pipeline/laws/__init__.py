@@ -11,7 +11,7 @@ from itertools import chain
 
 from verify.errors import InputError
 from verify.language.parser import Statement
-from verify.pipeline.laws.members import Clash, Reader, is_evident
+from verify.pipeline.laws.members import Clash, Reader, is_evident, is_proved
 from verify.pipeline.laws.order import uses_before_drawing
 from verify.pipeline.laws.overlaps import overlaps
 from verify.pipeline.laws.sizes import is_large_enough, least_sizes
@@ -27,9 +27,9 @@ def possible_clashes(statement: Statement) -> Iterator[Clash]:
 
 
 def refuse_clashing_laws(statement: Statement) -> None:
-    """Unless the prover shows that no clash occurs."""
+    """Unless the kernel accepts a proof that no clash occurs."""
     for clash in possible_clashes(statement):
         from verify.prove.general import find_proof
 
-        if find_proof(clash.absence).certificate is None:
+        if not is_proved(clash.absence, find_proof(clash.absence).certificate):
             raise InputError(clash.complaint)

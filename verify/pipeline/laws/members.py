@@ -104,8 +104,12 @@ class Reader:
 
 def is_evident(assertion: Assertion) -> bool:
     """Whether the kernel sees it without a search."""
+    return is_proved(assertion, {"format": FORMAT, "steps": [{"rule": "evident"}]})
+
+
+def is_proved(assertion: Assertion, certificate: object) -> bool:
     try:
-        check_assertion(assertion, {"format": FORMAT, "steps": [{"rule": "evident"}]})
+        check_assertion(assertion, certificate)
     except CertificateError:
         return False
     return True

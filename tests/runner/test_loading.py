@@ -2,16 +2,14 @@
 
 import verify
 
-SLOW_TABLE = """
+COUNTING = """
     import time
+    from concurrent.futures import ThreadPoolExecutor
     from pathlib import Path
     from verify import Paper
 
     table = Path(__file__).with_name("table.txt")
-    if not table.exists():
-        table.write_text("1")
-        time.sleep(4)  # Long enough for a worker to start, and to find half of it.
-        table.write_text("1 2")
+    {filling}
     ROWS = len(table.read_text().split())
     paper = Paper("Table")
 
@@ -19,23 +17,16 @@ SLOW_TABLE = """
     def rows(n):
         return ROWS
 
-    paper.claim("rows", "rows(n) == n", at={"n": 2})
+    paper.claim("first", "rows(n) == n", at=dict(n=3))
+    paper.claim("second", "rows(n) - n == 0", at=dict(n=3))
 """
-
-
-def test_no_worker_loads_a_file_before_its_first_load_has_ended(write):
-    (claim,) = verify.run(write("slow.py", SLOW_TABLE), jobs=1).claims
-    assert claim.verdict == "supported"
-
-
-REWRITTEN_TABLE = """
-    import time
-    from concurrent.futures import ThreadPoolExecutor
-    from pathlib import Path
-    from verify import Paper
-
-    table = Path(__file__).with_name("table.txt")
-
+ONCE_AND_SLOWLY = """
+    if not table.exists():
+        table.write_text("1")
+        time.sleep(4)  # Long enough for a worker to start, and to find a part of it.
+        table.write_text("1 2 3")
+"""
+AT_EVERY_LOAD = """
     def fill():
         table.write_text("")
         for row in "123":
@@ -44,18 +35,14 @@ REWRITTEN_TABLE = """
             time.sleep(0.4)
 
     ThreadPoolExecutor().submit(fill).result()
-    ROWS = len(table.read_text().split())
-    paper = Paper("Table")
-
-    @paper.exact
-    def rows(n):
-        return ROWS
-
-    paper.claim("first", "rows(n) == n", at={"n": 3})
-    paper.claim("second", "rows(n) - n == 0", at={"n": 3})
 """
 
 
-def test_workers_take_turns_to_load_a_file_that_writes(write):
-    claims = verify.run(write("rewritten.py", REWRITTEN_TABLE), jobs=2).claims
+def test_no_worker_loads_a_file_before_its_first_load_has_ended(write):
+    claims = verify.run(write("slow.py", COUNTING.format(filling=ONCE_AND_SLOWLY)), jobs=1).claims
     assert [claim.verdict for claim in claims] == ["supported", "supported"]
+
+
+def test_workers_take_turns_to_load_a_file_that_writes(write):
+    file = write("rewritten.py", COUNTING.format(filling=AT_EVERY_LOAD))
+    assert [claim.verdict for claim in verify.run(file, jobs=2).claims] == ["supported"] * 2
